@@ -1,0 +1,44 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(DEP_CPPFLAGS)
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wconversion \
+	-Wno-sign-conversion -Wformat=2 -Wundef -Wvla -Wwrite-strings -Wpointer-arith
+AM_CFLAGS = -std=c17 -pthread -ffp-contract=fast -fno-math-errno -fno-trapping-math \
+	$(WARNINGS) $(WERROR)
+AM_LDFLAGS = -pthread -Wl,--as-needed
+
+# Each folder's local.mk adds its files to these.
+libengine_a_SOURCES =
+libworkspace_a_SOURCES =
+libinterface_a_SOURCES =
+libsupport_a_SOURCES =
+kernel_sources =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+EXTRA_DIST =
+
+noinst_LIBRARIES = libinterface.a libworkspace.a libengine.a libbaseline.a
+check_LIBRARIES = libsupport.a
+
+# The kernels are compiled once for each instruction set.
+libbaseline_a_SOURCES = $(kernel_sources)
+libbaseline_a_CFLAGS = $(AM_CFLAGS) -ftree-vectorize
+if X86_64
+noinst_LIBRARIES += libavx2.a libavx512.a
+libavx2_a_SOURCES = $(kernel_sources)
+libavx2_a_CFLAGS = $(libbaseline_a_CFLAGS) -DKERNELS_AVX2 -mavx2 -mfma
+libavx512_a_SOURCES = $(kernel_sources)
+libavx512_a_CFLAGS = $(libbaseline_a_CFLAGS) -DKERNELS_AVX512 -mavx512f -mavx512dq -mavx512bw \
+	-mavx512vl -mfma -mprefer-vector-width=512
+endif
+
+LDADD = libsupport.a $(noinst_LIBRARIES)
+TESTS = $(check_PROGRAMS)
+CLEANFILES = $(EXTRA_PROGRAMS)
+
+include src/base/local.mk
+include src/audio/local.mk
+include src/sparse/pursuit.mk
+include src/sparse/learning.mk
+include src/classify/local.mk
+include src/formats/local.mk
+include ui/report/local.mk
+include tests/support/local.mk

@@ -1,0 +1,32 @@
+/* The labelled recordings that a folder or a manifest names. No audio is opened. */
+#pragma once
+
+#include "src/base/progress.h"
+
+typedef struct {
+    const char *path;  /* absolute */
+    const char *name;  /* relative to the folder or manifest, or as the manifest gives it */
+    const char *label; /* one spelling for each class */
+    const char *group; /* NULL if none is given */
+    const char *fold;  /* NULL if none is given */
+    double start_s;
+    double end_s; /* 0 for the end of the recording */
+} ListingEntry;
+
+typedef struct {
+    GArray *entries; /* ListingEntry; a folder's are sorted by name */
+    GStringChunk *texts;
+    size_t passed_over; /* files that are no audio */
+} Listing;
+
+/* `path` is a folder with a folder for each class, or a manifest. `group_by` is NULL, "folder" (the
+ * folder that holds each file) or a regular expression on the entry's name, whose first capture,
+ * or else whose whole match, is the group. It overrides a manifest's groups. */
+Listing *listing_read(const char *path, const char *group_by, Progress *progress, GError **error);
+void listing_free(Listing *listing);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+
+/* Appends the paths of the audio files under `folder`, sorted, and counts the other files. */
+bool listing_find_audio(const char *folder, GPtrArray *paths, size_t *passed_over,
+                        Progress *progress, GError **error);
+bool listing_is_audio_name(const char *name);

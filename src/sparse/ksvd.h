@@ -1,0 +1,26 @@
+/* K-SVD dictionary learning. The result depends on the seed, and not on the thread count. */
+#pragma once
+
+#include "src/base/random.h"
+#include "src/base/rows.h"
+#include "src/base/task.h"
+
+typedef struct {
+    int atoms, sparsity, iterations;
+    Random random;
+    int curve_series; /* where progress_plot gets the relative residual of each pass; −1 for nowhere
+                       */
+} KsvdSettings;
+
+typedef struct {
+    Rows *atoms;              /* one finite unit-norm atom a row, whatever the frames */
+    GArray *curve;            /* float: ‖Y − DX‖ / ‖Y‖ after each pass */
+    double relative_residual; /* of the frames coded afresh with the final atoms */
+    int replaced;             /* unused and duplicate atoms, over all passes */
+} Learned;
+
+/* `frames` is dense, one frame a row. */
+bool ksvd_learn(const Rows *frames, KsvdSettings settings, Learned *learned, Task *task,
+                GError **error);
+void learned_clear(Learned *learned);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Learned, learned_clear)

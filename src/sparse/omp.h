@@ -1,0 +1,21 @@
+/* Batch orthogonal matching pursuit. A Coder is immutable and may be shared between threads. */
+#pragma once
+
+#include "src/base/rows.h"
+#include "src/base/task.h"
+
+typedef struct Coder Coder;
+
+/* `atoms` has one unit-norm atom a row, and must outlive the coder. */
+Coder *coder_new(const Rows *atoms, int sparsity);
+void coder_free(Coder *coder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Coder, coder_free)
+
+/* An empty sparse matrix of the shape that coder_encode fills. */
+Rows *coder_new_codes(const Coder *coder);
+
+/* Appends one row to `codes` for each of `count` consecutive frames: least-squares coefficients, in
+ * the order of choice. A frame stops early when nothing is left that an atom could explain. Adds
+ * the residuals' energy to `*residual_energy`, unless that is NULL. */
+bool coder_encode(const Coder *coder, const float *frames, size_t count, Rows *codes,
+                  double *residual_energy, Task *task, GError **error);

@@ -1,0 +1,63 @@
+/* The coefficients of a residual at every scale, and the three things a pursuit does with them:
+ * fill them from samples, find the large ones, and take an atom out.
+ *
+ * Time is cut in tiles, and each scale's frequencies in up to BANDS bands. Every (tile, scale,
+ * band) has a ceiling that no magnitude in it exceeds. Taking an atom raises the ceilings it may
+ * affect, and a scan reads only the cells whose ceiling reaches its threshold, and lowers them to
+ * the truth. Frames count from the plane's own start. */
+#pragma once
+
+#include "src/sparse/mdct.h"
+#include "src/sparse/overlap.h"
+
+enum { BANDS = 16, NARROWEST_BAND = 16, ROW_PAD = 16 };
+
+typedef struct {
+    float *coefficients; /* [frame][stride]; the padding keeps rows from colliding in the cache */
+    int hop, stride, frames;
+    int hop_bits, band_bits, tile_bits; /* log2 of the hop, a band's bins and a tile's frames */
+} Layer;
+
+typedef struct {
+    const Bases *bases;
+    const Overlap *overlaps; /* by log2 of the ratio */
+    Layer layers[MOST_SCALES];
+    int tiles;
+    float *ceilings; /* [tile][scale][BANDS] */
+    float *scratch;  /* for the MDCT */
+} Plane;
+
+/* A coefficient: its magnitude when found, and where it is. */
+typedef struct {
+    float magnitude;
+    uint32_t place; /* (frame · hop + bin) << SCALE_BITS | scale */
+} Candidate;
+
+enum { SCALE_BITS = 4 };
+
+typedef struct {
+    Candidate *items;
+    size_t count, capacity;
+} Candidates;
+
+typedef struct {
+    /* Transforms frames [first, end) of one scale from `samples`, which starts where the plane does
+     * and extends half a hop beyond both its ends. */
+    void (*fill)(Plane *plane, int scale, int first, int end, const float *samples);
+    /* Appends the coefficients of tiles [first, end) whose magnitude is `threshold` or more. */
+    void (*scan)(Plane *plane, int first, int end, float threshold, Candidates *found);
+    /* Subtracts what the atom contributes to the coefficients of every other scale. */
+    void (*remove)(Plane *plane, int scale, int frame, int bin, float amplitude);
+} PlaneKernels;
+
+extern const PlaneKernels plane_baseline, plane_avx2, plane_avx512;
+
+static inline float *layer_row(const Layer *layer, int frame)
+{
+    return layer->coefficients + (long)frame * layer->stride;
+}
+
+static inline float *plane_ceilings(const Plane *plane, int tile, int scale)
+{
+    return plane->ceilings + ((long)tile * plane->bases->count + scale) * BANDS;
+}

@@ -1,0 +1,1 @@
+libsupport_a_SOURCES += %D%/support.c %D%/support.h

@@ -1,0 +1,18 @@
+/* Users' text on a terminal. Nothing in it is ever interpreted. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Valid UTF-8, with control characters and stray bytes written as \n, \t or \xNN. With `ascii`,
+ * other characters become their nearest ASCII or an escape. The caller frees it. */
+char *text_visible(const char *bytes, bool ascii);
+
+/* Terminal columns, of text from text_visible. */
+int text_width(const char *text);
+
+/* Whether the locale's LC_CTYPE is UTF-8. */
+bool text_is_utf8(void);
+
+/* "0:41", "12:05" or "1:02:03"; the caller frees it. */
+char *text_clock(double seconds);
