@@ -19,3 +19,7 @@ Rows *coder_new_codes(const Coder *coder);
  * the residuals' energy to `*residual_energy`, unless that is NULL. */
 bool coder_encode(const Coder *coder, const float *frames, size_t count, Rows *codes,
                   double *residual_energy, Task *task, GError **error);
+
+/* The same, and unless `residuals` is NULL writes there what each code leaves of its frame. */
+bool coder_split(const Coder *coder, const float *frames, size_t count, Rows *codes,
+                 float *residuals, double *residual_energy, Task *task, GError **error);

@@ -1,0 +1,187 @@
+/* With the Gram matrix G, a pursuit never returns to the samples. Keeping q_j = Dᵀu_j for the
+ * orthonormalised atoms u_j, the step that takes atom i is
+ *
+ *     L_kj = q_j[i],   L_kk² = G_ii − Σ L_kj²,   z_k = c[i] / L_kk,
+ *     q_k = (G_i − Σ L_kj q_j) / L_kk,   c −= z_k q_k.
+ *
+ * The second line and the search for the next atom are one sweep, a tile of vectors at a time. The
+ * first line is a chain of latencies, which several frames going in step hide from each other. */
+#include "src/sparse/omp_kernels.h"
+
+#include "src/base/vector.h"
+
+#include <math.h>
+
+enum { TILE_VECTORS = 5, TILE = TILE_VECTORS * LANES };
+#define EACH_VECTOR(v) _Pragma("GCC unroll 8") for (int v = 0; (v) < TILE_VECTORS; (v)++)
+
+/* An atom with less energy than this outside the span of those chosen is taken to lie in it. */
+static const float INDEPENDENT = 1e-5F;
+
+/* For each lane, the largest magnitude so far and where the tile that held it starts. */
+typedef struct {
+    Vec peak;
+    VecInt start;
+} Search;
+
+static inline void search_tile(Search *search, const Vec tile[TILE_VECTORS], int start)
+{
+    Vec peak = vec_abs(tile[0]);
+    EACH_VECTOR (v)
+        peak = v ? vec_max(peak, vec_abs(tile[v])) : peak;
+    const VecInt better = peak > search->peak;
+    search->start = (better & start) | (~better & search->start);
+    search->peak = vec_max(peak, search->peak);
+}
+
+/* Free of branches, which no predictor could learn. */
+static inline int search_result(Search search, const float *values)
+{
+    const float peak = vec_peak(search.peak);
+    const int lane = __builtin_ctz(vec_at_least(search.peak, vec_all(peak)) | 1U << (LANES - 1));
+    const int first = search.start[lane] + lane;
+    unsigned holders = 1U << (TILE_VECTORS - 1);
+    EACH_VECTOR (v)
+        holders |= (unsigned)(fabsf(values[first + v * LANES]) >= peak) << v;
+    return first + __builtin_ctz(holders) * LANES;
+}
+
+static int largest(const float *values, int count)
+{
+    Search search = {0};
+    for (int start = 0; start < count; start += TILE) {
+        Vec tile[TILE_VECTORS];
+        EACH_VECTOR (v)
+            tile[v] = vec_load(values + start + v * LANES);
+        search_tile(&search, tile, start);
+    }
+    return search_result(search, values);
+}
+
+/* Completes the next row of L for an atom with `outside` energy outside the span so far. */
+static inline void accept(const OmpPlan *plan, Fit *fit, int atom, float correlation, float outside)
+{
+    fit->stopped = !(outside > INDEPENDENT);
+    if (fit->stopped)
+        return;
+    const int k = fit->count++;
+    const float scale = 1 / sqrtf(outside);
+    fit->factor[k * plan->steps + k] = scale;
+    fit->code[k] = correlation * scale;
+    fit->chosen[k] = atom;
+}
+
+static inline void choose(const OmpPlan *plan, Fit *fit, int atom, float correlation)
+{
+    fit->stopped = !(fabsf(correlation) > fit->floor);
+    if (fit->stopped)
+        return;
+    float *row = fit->factor + fit->count * plan->steps, inside = 0;
+    for (int j = 0; j < fit->count; j++) {
+        row[j] = fit->basis[(size_t)j * plan->stride + atom];
+        inside += row[j] * row[j];
+    }
+    accept(plan, fit, atom, correlation, plan->gram[(size_t)atom * plan->stride + atom] - inside);
+}
+
+/* Takes the newest atom out of the correlations, and returns the best one to follow it. */
+static inline int sweep(const OmpPlan *plan, const Fit *fit, float *correlations)
+{
+    const int k = fit->count - 1, stride = plan->stride;
+    const float *gram = plan->gram + (size_t)fit->chosen[k] * stride;
+    const float *row = fit->factor + k * plan->steps;
+    const float scale = row[k], projection = fit->code[k];
+    float *basis = fit->basis;
+    Search search = {0};
+    for (int start = 0; start < stride; start += TILE) {
+        Vec tile[TILE_VECTORS];
+        EACH_VECTOR (v)
+            tile[v] = vec_load(gram + start + v * LANES);
+        float *q = basis + start;
+        for (int j = 0; j < k; j++, q += stride)
+            EACH_VECTOR (v)
+                tile[v] -= row[j] * vec_load(q + v * LANES);
+        EACH_VECTOR (v) {
+            float *c = correlations + start + v * LANES;
+            vec_store(q + v * LANES, scale * tile[v]);
+            tile[v] = vec_load(c) - projection * (scale * tile[v]);
+            vec_store(c, tile[v]);
+        }
+        search_tile(&search, tile, start);
+    }
+    return search_result(search, correlations);
+}
+
+static void pursue(const OmpPlan *plan, Fit *fits, int count, float *correlations)
+{
+    const int stride = plan->stride;
+    int next[OMP_MAX_GROUP];
+    for (int f = 0; f < count; f++)
+        next[f] = largest(correlations + f * stride, stride);
+    for (int step = 1; step <= plan->steps; step++) {
+        for (int f = 0; f < count; f++)
+            if (!fits[f].stopped)
+                choose(plan, &fits[f], next[f], correlations[f * stride + next[f]]);
+        for (int f = 0; f < count && step < plan->steps; f++)
+            if (!fits[f].stopped)
+                next[f] = sweep(plan, &fits[f], correlations + f * stride);
+    }
+}
+
+/* Modified Gram–Schmidt on the samples. */
+static void take(const OmpPlan *plan, Fit *fit, int atom, float *residual)
+{
+    const int k = fit->count, length = plan->atoms->columns;
+    float *u = fit->basis + (size_t)k * plan->stride, *row = fit->factor + k * plan->steps;
+    memcpy(u, rows_values(plan->atoms, atom), length * sizeof *u);
+    fit->stopped = !(fabsf(vec_dot(u, residual, length)) > fit->floor);
+    if (fit->stopped)
+        return;
+    for (int j = 0; j < k; j++) {
+        const float *earlier = fit->basis + (size_t)j * plan->stride;
+        row[j] = vec_dot(u, earlier, length);
+        vec_add_scaled(u, -row[j], earlier, length);
+    }
+    accept(plan, fit, atom, vec_dot(u, residual, length), vec_dot(u, u, length));
+    if (fit->stopped)
+        return;
+    for (int i = 0; i < length; i++)
+        u[i] *= row[k];
+    vec_add_scaled(residual, -fit->code[k], u, length);
+}
+
+static void solve(const OmpPlan *plan, Fit *fit)
+{
+    const int steps = plan->steps;
+    for (int k = fit->count - 1; k >= 0; k--) {
+        float rest = fit->code[k];
+        for (int j = fit->count - 1; j > k; j--)
+            rest -= fit->factor[j * steps + k] * fit->code[j];
+        fit->code[k] = rest * fit->factor[k * steps + k];
+    }
+}
+
+static void subtract(const OmpPlan *plan, const Fit *fit, const float *frame, float *residual)
+{
+    const int length = plan->atoms->columns;
+    int i = 0;
+    for (; i + 2 * LANES <= length; i += 2 * LANES) {
+        Vec low = vec_load(frame + i), high = vec_load(frame + i + LANES);
+        for (int k = 0; k < fit->count; k++) {
+            const float *atom = rows_values(plan->atoms, fit->chosen[k]) + i;
+            low -= fit->code[k] * vec_load(atom);
+            high -= fit->code[k] * vec_load(atom + LANES);
+        }
+        vec_store(residual + i, low);
+        vec_store(residual + i + LANES, high);
+    }
+    for (; i < length; i++) {
+        residual[i] = frame[i];
+        for (int k = 0; k < fit->count; k++)
+            residual[i] -= fit->code[k] * rows_values(plan->atoms, fit->chosen[k])[i];
+    }
+}
+
+const OmpKernels KERNELS_NAME(omp_baseline, omp_avx2, omp_avx512) = {
+    TILE, pursue, take, largest, solve, subtract,
+};
