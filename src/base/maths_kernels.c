@@ -35,11 +35,20 @@ static double sum(const float *x, size_t count)
     return total;
 }
 
+/* Squares are taken in double, since those of very quiet or loud samples do not fit a float. */
 static double energy(const float *x, size_t count)
 {
-    double total = 0;
-    for (size_t i = 0; i < count; i += RUN)
-        total += vec_dot(x + i, x + i, count - i < RUN ? count - i : RUN);
+    enum { SUMS = 2 * LANES };
+    double sums[SUMS] = {0}, total = 0;
+    size_t i = 0;
+    for (; i + SUMS <= count; i += SUMS)
+#pragma GCC unroll 32
+        for (int lane = 0; lane < SUMS; lane++)
+            sums[lane] += (double)x[i + lane] * x[i + lane];
+    for (; i < count; i++)
+        total += (double)x[i] * x[i];
+    for (int lane = 0; lane < SUMS; lane++)
+        total += sums[lane];
     return total;
 }
 
