@@ -1,5 +1,5 @@
 /* Matching pursuit on a stream of any length, in blocks of PURSUIT_MOST_SAMPLES that each go to the
- * depth asked. Atoms that spill over a block's ends are kept whole, so the resynthesis has no seam.
+ * depth asked. Atoms that spill over a block's ends are kept whole, and a few more mend each seam.
  * Blocks run in parallel, and the result does not depend on the thread count. */
 #pragma once
 
@@ -15,6 +15,7 @@ typedef struct {
 } DepthTotals;
 
 /* The deepest decomposition, delivered in order of time, one call at a time. Either may be NULL.
+ * Calls come from any of the pool's threads, and never with nothing.
  * Frames count from the start of the stream. The approximation is `signal` less `residual`. */
 typedef struct {
     bool (*book)(void *data, Book book, GError **error);

@@ -14,14 +14,15 @@
 #include "src/base/maths.h"
 #include "src/sparse/plane.h"
 
+#include <float.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
 enum {
     SMALLEST_TILE = 16384,
-    EXACT_ATOMS = 32,    /* chosen one at a time */
-    CAREFUL_ATOMS = 512, /* chosen with FINE_STEP */
+    SINGLE_ATOMS = 32,   /* chosen one at a time */
+    FINE_ATOMS = 512,    /* chosen with FINE_STEP */
     BUSY_TILE_ATOMS = 8, /* atoms per tile in one step, from which going tile by tile pays */
     TILE_STEPS = 3,
     HUGE_PAGE = 2 << 20,
@@ -33,40 +34,38 @@ static const double FLOOR_DB = 120; /* below this, a float residual is rounding 
 struct PursuitPlan {
     Bases *bases;
     Overlap overlaps[MOST_SCALES];
-    const PlaneKernels *kernels;
     const MathsKernels *maths;
     int tile; /* samples */
     bool exact;
 };
 
-/* The residual that the first `atoms` atoms leave. It starts pursuit_plan_spill before the signal.
- */
+/* The signal, with its spill, less the first `atoms` atoms. Nothing is written until it is used. */
 typedef struct {
     float *samples;
     size_t atoms;
+    bool used;
 } Residual;
 
 struct Pursuit {
     const PursuitPlan *plan;
     const Progress *progress;
     Plane plane;
-    float *memory;
-    size_t memory_size, length, padded_length;
-    Residual checked,
-        source; /* for pursuit_reach; for transforms. Apart, so that depths leave no trace */
-    Candidates heap, merge;
-    GArray *atoms, *unmerged; /* Atom */
-    GArray *energies;         /* double: the estimated residual energy after 0, 1, … atoms */
-    double refreshed_energy;
+    float *memory;                  /* the signal with its spill, `checked`, the plane, `source` */
+    size_t capacity, padded_length; /* samples */
+    Residual checked;               /* for pursuit_reach */
+    Residual source;  /* for transforms: apart, so that the depths asked leave no trace */
+    GArray *atoms;    /* Atom */
+    GArray *energies; /* double: the estimated residual energy after 0, 1, … atoms */
+    double energy;    /* the best estimate after all the atoms */
+    double refresh_energy, checked_energy;
     float level;
-    bool by_tile, exhausted;
+    bool careful, by_tile, exhausted;
 };
 
 PursuitPlan *pursuit_plan_new(Windows windows, bool exact)
 {
     PursuitPlan *plan = g_new0(PursuitPlan, 1);
     plan->bases = bases_new(windows);
-    plan->kernels = CPU_PICK(plane_baseline, plane_avx2, plane_avx512);
     plan->maths = maths_kernels();
     plan->tile = MAX(SMALLEST_TILE, 2 * plan->bases->longest_hop);
     plan->exact = exact;
@@ -89,8 +88,12 @@ const Bases *pursuit_plan_bases(const PursuitPlan *plan)
     return plan->bases;
 }
 
-/* The plane has a tile before the signal and at least one hop after it; its frames reach further.
- */
+int pursuit_plan_tile(const PursuitPlan *plan)
+{
+    return plan->tile;
+}
+
+/* The plane ends less than two tiles after the signal, and its frames reach further. */
 size_t pursuit_plan_spill(const PursuitPlan *plan)
 {
     return 5 * (size_t)plan->tile / 2;
@@ -100,11 +103,8 @@ Pursuit *pursuit_new(const PursuitPlan *plan)
 {
     Pursuit *pursuit = g_new0(Pursuit, 1);
     pursuit->plan = plan;
-    pursuit->plane = (Plane){.bases = plan->bases,
-                             .overlaps = plan->overlaps,
-                             .scratch = cpu_floats(2 * (size_t)plan->bases->longest_hop)};
+    plane_init(&pursuit->plane, plan->bases, plan->exact ? NULL : plan->overlaps, plan->tile);
     pursuit->atoms = g_array_new(false, false, sizeof(Atom));
-    pursuit->unmerged = g_array_new(false, false, sizeof(Atom));
     pursuit->energies = g_array_new(false, false, sizeof(double));
     return pursuit;
 }
@@ -112,75 +112,73 @@ Pursuit *pursuit_new(const PursuitPlan *plan)
 void pursuit_free(Pursuit *pursuit)
 {
     free(pursuit->memory);
-    free(pursuit->plane.scratch);
-    g_free(pursuit->heap.items);
-    g_free(pursuit->merge.items);
+    plane_clear(&pursuit->plane);
     g_array_unref(pursuit->atoms);
-    g_array_unref(pursuit->unmerged);
     g_array_unref(pursuit->energies);
     g_free(pursuit);
 }
 
-/* Lays the plane and the residuals out in one block of huge pages: faulting small ones in would
- * cost as much as the transforms. */
-static void lay_out(Pursuit *pursuit)
+static size_t padded_length(const PursuitPlan *plan, size_t count)
 {
-    const PursuitPlan *plan = pursuit->plan;
-    Plane *plane = &pursuit->plane;
-    plane->tiles = ((int)pursuit->length + plan->tile - 1) / plan->tile + 2;
-    pursuit->padded_length = (pursuit->length + 2 * pursuit_plan_spill(plan) + 15) / 16 * 16;
-    const size_t ceilings = (size_t)plane->tiles * (size_t)plan->bases->count * BANDS;
-    size_t floats = 2 * pursuit->padded_length + ceilings, offsets[MOST_SCALES];
-    for (int scale = 0; scale < plan->bases->count; scale++) {
-        const int hop = plan->bases->scales[scale].hop;
-        Layer *layer = &plane->layers[scale];
-        *layer = (Layer){.hop = hop,
-                         .stride = hop + ROW_PAD,
-                         .frames = plane->tiles * (plan->tile / hop),
-                         .hop_bits = __builtin_ctz((unsigned)hop),
-                         .band_bits = __builtin_ctz((unsigned)MAX(hop / BANDS, NARROWEST_BAND)),
-                         .tile_bits = __builtin_ctz((unsigned)(plan->tile / hop))};
-        offsets[scale] = floats;
-        floats += (size_t)layer->frames * (size_t)layer->stride;
-    }
-    if (floats * sizeof(float) > pursuit->memory_size) {
+    return (count + 2 * pursuit_plan_spill(plan) + 15) / 16 * 16;
+}
+
+/* Returns the place of sample 0. The memory is one block of huge pages, since faulting small ones
+ * in would cost as much as the transforms. A shorter signal touches only the start of it. */
+static float *reserve(Pursuit *pursuit, size_t count)
+{
+    if (count > pursuit->capacity) {
+        const size_t floats =
+            3 * padded_length(pursuit->plan, count) + plane_floats(&pursuit->plane, count);
+        const size_t size = (floats * sizeof(float) / HUGE_PAGE + 1) * HUGE_PAGE;
         free(pursuit->memory);
-        pursuit->memory_size = (floats * sizeof(float) / HUGE_PAGE + 1) * HUGE_PAGE;
-        pursuit->memory = aligned_alloc(HUGE_PAGE, pursuit->memory_size);
+        pursuit->capacity = count;
+        pursuit->memory = aligned_alloc(HUGE_PAGE, size);
         if (!pursuit->memory)
-            g_error("out of memory: %zu bytes", pursuit->memory_size);
+            g_error("out of memory: %zu bytes", size);
 #ifdef MADV_HUGEPAGE
-        madvise(pursuit->memory, pursuit->memory_size, MADV_HUGEPAGE);
+        madvise(pursuit->memory, size, MADV_HUGEPAGE);
 #endif
     }
-    pursuit->source = (Residual){pursuit->memory, 0};
-    pursuit->checked = (Residual){NULL, 0};
-    plane->ceilings = pursuit->memory + 2 * pursuit->padded_length;
-    for (int scale = 0; scale < plan->bases->count; scale++)
-        plane->layers[scale].coefficients = pursuit->memory + offsets[scale];
+    return pursuit->memory + pursuit_plan_spill(pursuit->plan);
 }
 
-static size_t ceiling_count(const Plane *plane)
+float *pursuit_input(Pursuit *pursuit)
 {
-    return (size_t)plane->tiles * (size_t)plane->bases->count * BANDS;
+    return reserve(pursuit, PURSUIT_MOST_SAMPLES);
 }
 
-/* The frames of a layer that overlap samples [from, to), counted from the plane's start. */
-static void frames_over(const Layer *layer, int from, int to, int *first, int *end)
+void pursuit_start(Pursuit *pursuit, const float *samples, size_t count, const Progress *progress)
 {
-    *first = CLAMP((from - layer->hop / 2) >> layer->hop_bits, 0, layer->frames);
-    *end = CLAMP(((to + layer->hop / 2 - 1) >> layer->hop_bits) + 1, *first, layer->frames);
-}
-
-static void transform(Pursuit *pursuit, int from, int to)
-{
+    g_assert(count > 0 && count <= PURSUIT_MOST_SAMPLES);
     const PursuitPlan *plan = pursuit->plan;
-    const float *samples = pursuit->source.samples + pursuit_plan_spill(plan) - plan->tile;
-    for (int scale = 0; scale < plan->bases->count; scale++) {
-        int first, end;
-        frames_over(&pursuit->plane.layers[scale], from, to, &first, &end);
-        plan->kernels->fill(&pursuit->plane, scale, first, end, samples);
-    }
+    const size_t spill = pursuit_plan_spill(plan), padded = padded_length(plan, count);
+    float *signal = reserve(pursuit, count), *coefficients = pursuit->memory + 2 * padded;
+    memset(signal - spill, 0, spill * sizeof *signal);
+    if (samples != signal)
+        memcpy(signal, samples, count * sizeof *signal);
+    memset(signal + count, 0, (padded - spill - count) * sizeof *signal);
+    pursuit->energy = plan->maths->energy(signal, count);
+    plane_start(&pursuit->plane, coefficients, signal, count);
+
+    pursuit->progress = progress;
+    pursuit->padded_length = padded;
+    pursuit->checked = (Residual){.samples = pursuit->memory + padded};
+    pursuit->source = (Residual){.samples = coefficients + plane_floats(&pursuit->plane, count)};
+    g_array_set_size(pursuit->atoms, 0);
+    g_array_set_size(pursuit->energies, 0);
+    g_array_append_val(pursuit->energies, pursuit->energy);
+    pursuit->refresh_energy = pursuit->energy * energy_ratio(-REFRESH_DB);
+    pursuit->level = INFINITY;
+    pursuit->careful = pursuit->by_tile = false;
+    pursuit->exhausted = pursuit->energy == 0;
+}
+
+void pursuit_start_carefully(Pursuit *pursuit, const float *samples, size_t count,
+                             const Progress *progress)
+{
+    pursuit_start(pursuit, samples, count, progress);
+    pursuit->careful = true;
 }
 
 static double estimated_energy(const Pursuit *pursuit, size_t atoms)
@@ -188,55 +186,26 @@ static double estimated_energy(const Pursuit *pursuit, size_t atoms)
     return g_array_index(pursuit->energies, double, atoms);
 }
 
-void pursuit_start(Pursuit *pursuit, const float *samples, size_t count, const Progress *progress)
-{
-    g_assert(count > 0 && count <= PURSUIT_MOST_SAMPLES);
-    const PursuitPlan *plan = pursuit->plan;
-    Plane *plane = &pursuit->plane;
-    pursuit->progress = progress;
-    pursuit->length = count;
-    lay_out(pursuit);
-
-    const size_t spill = pursuit_plan_spill(plan);
-    float *source = pursuit->source.samples;
-    memset(source, 0, spill * sizeof *source);
-    memcpy(source + spill, samples, count * sizeof *source);
-    memset(source + spill + count, 0, (pursuit->padded_length - spill - count) * sizeof *source);
-
-    memset(plane->ceilings, 0, ceiling_count(plane) * sizeof(float));
-    for (int scale = 0; scale < plan->bases->count; scale++) {
-        const Layer *layer = &plane->layers[scale];
-        const size_t row_size = (size_t)layer->stride * sizeof(float);
-        int first, end;
-        frames_over(layer, plan->tile, plan->tile + (int)count, &first, &end);
-        memset(layer_row(layer, 0), 0, (size_t)first * row_size);
-        memset(layer_row(layer, end), 0, (size_t)(layer->frames - end) * row_size);
-    }
-    transform(pursuit, plan->tile, plan->tile + (int)count);
-
-    pursuit->refreshed_energy = plan->maths->energy(samples, count);
-    g_array_set_size(pursuit->atoms, 0);
-    g_array_set_size(pursuit->energies, 0);
-    g_array_append_val(pursuit->energies, pursuit->refreshed_energy);
-    pursuit->level = INFINITY;
-    pursuit->by_tile = false;
-    pursuit->exhausted = pursuit->refreshed_energy == 0;
-}
-
 static Book prefix(const Pursuit *pursuit, size_t count)
 {
     return (Book){(const Atom *)(void *)pursuit->atoms->data, count};
 }
 
-static void move_residual(const Pursuit *pursuit, Residual *residual, size_t atoms)
+/* Brings the residual forward to `atoms` atoms, and returns the place of its sample 0. */
+static const float *subtract(const Pursuit *pursuit, Residual *residual, size_t atoms)
 {
-    const size_t first = MIN(residual->atoms, atoms), end = MAX(residual->atoms, atoms);
-    if (first == end)
-        return;
-    const Book change = {prefix(pursuit, end).atoms + first, end - first};
-    bases_synthesise(pursuit->plan->bases, change, atoms == end ? -1 : 1, residual->samples,
-                     -(int64_t)pursuit_plan_spill(pursuit->plan), pursuit->padded_length);
-    residual->atoms = atoms;
+    const size_t spill = pursuit_plan_spill(pursuit->plan);
+    if (!residual->used) {
+        memcpy(residual->samples, pursuit->memory, pursuit->padded_length * sizeof(float));
+        *residual = (Residual){residual->samples, 0, true};
+    }
+    if (atoms > residual->atoms) {
+        const Book more = {prefix(pursuit, atoms).atoms + residual->atoms, atoms - residual->atoms};
+        bases_synthesise(pursuit->plan->bases, more, -1, residual->samples, -(int64_t)spill,
+                         pursuit->padded_length);
+        residual->atoms = atoms;
+    }
+    return residual->samples + spill;
 }
 
 static double residual_energy(const Pursuit *pursuit, const Residual *residual)
@@ -244,107 +213,28 @@ static double residual_energy(const Pursuit *pursuit, const Residual *residual)
     return pursuit->plan->maths->energy(residual->samples, pursuit->padded_length);
 }
 
-/* The checked residual is copied from the signal as late as possible: feature frames never need it.
- */
-static void keep_signal(Pursuit *pursuit)
-{
-    if (!pursuit->checked.samples)
-        pursuit->checked.samples = memcpy(pursuit->memory + pursuit->padded_length, pursuit->memory,
-                                          pursuit->padded_length * sizeof(float));
-}
-
-static void update_source(Pursuit *pursuit)
-{
-    keep_signal(pursuit);
-    move_residual(pursuit, &pursuit->source, pursuit->atoms->len);
-}
-
 static void refresh(Pursuit *pursuit)
 {
-    update_source(pursuit);
-    memset(pursuit->plane.ceilings, 0, ceiling_count(&pursuit->plane) * sizeof(float));
-    transform(pursuit, 0, pursuit->plane.tiles * pursuit->plan->tile);
-    pursuit->refreshed_energy = residual_energy(pursuit, &pursuit->source);
-    g_array_index(pursuit->energies, double, pursuit->atoms->len) = pursuit->refreshed_energy;
+    plane_refresh(&pursuit->plane, subtract(pursuit, &pursuit->source, pursuit->atoms->len));
+    pursuit->energy = residual_energy(pursuit, &pursuit->source);
+    pursuit->refresh_energy = pursuit->energy * energy_ratio(-REFRESH_DB);
     pursuit->exhausted =
-        pursuit->refreshed_energy <= pursuit_signal_energy(pursuit) * energy_ratio(-FLOOR_DB);
-}
-
-static void sift_down(Candidates *heap, size_t at)
-{
-    Candidate *items = heap->items;
-    const Candidate moved = items[at];
-    for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
-        child += child + 1 < heap->count && items[child + 1].magnitude > items[child].magnitude;
-        if (items[child].magnitude <= moved.magnitude)
-            break;
-        items[at] = items[child];
-    }
-    items[at] = moved;
-}
-
-static void heapify(Candidates *heap)
-{
-    for (size_t at = heap->count / 2; at-- > 0;)
-        sift_down(heap, at);
-}
-
-static void drop_top(Candidates *heap)
-{
-    heap->items[0] = heap->items[--heap->count];
-    sift_down(heap, 0);
-}
-
-/* Takes up to `most` atoms of magnitude `level` or more from tiles [first, end), largest first. */
-static void take_above(Pursuit *pursuit, int first, int end, float level, size_t most,
-                       GArray *taken)
-{
-    const PursuitPlan *plan = pursuit->plan;
-    Candidates *heap = &pursuit->heap;
-    heap->count = 0;
-    plan->kernels->scan(&pursuit->plane, first, end, level, heap);
-    heapify(heap);
-    while (heap->count > 0 && most > 0) {
-        Candidate *top = heap->items;
-        const int scale = (int)(top->place % (1 << SCALE_BITS)),
-                  at = (int)(top->place >> SCALE_BITS);
-        const Layer *layer = &pursuit->plane.layers[scale];
-        const int frame = at >> layer->hop_bits, bin = at & (layer->hop - 1);
-        float *coefficient = layer_row(layer, frame) + bin;
-        const float amplitude = *coefficient;
-        if (fabsf(amplitude) < level) {
-            drop_top(heap);
-        } else if (fabsf(amplitude) < top->magnitude) {
-            top->magnitude = fabsf(amplitude);
-            sift_down(heap, 0);
-        } else {
-            drop_top(heap);
-            const Atom atom = {2 * layer->hop, frame - (1 << layer->tile_bits), bin, amplitude};
-            g_array_append_val(taken, atom);
-            most--;
-            *coefficient = 0;
-            if (!plan->exact)
-                plan->kernels->remove(&pursuit->plane, scale, frame, bin, amplitude);
-        }
-    }
-}
-
-static float highest_ceiling(const Pursuit *pursuit)
-{
-    return pursuit->plan->maths->peak(pursuit->plane.ceilings, ceiling_count(&pursuit->plane));
+        pursuit->energy <= pursuit_signal_energy(pursuit) * energy_ratio(-FLOOR_DB);
 }
 
 /* A scan at the highest ceiling either finds the maximum or lowers that ceiling. */
 static void take_maximum(Pursuit *pursuit)
 {
+    Plane *plane = &pursuit->plane;
     const size_t before = pursuit->atoms->len;
-    while (pursuit->atoms->len == before && (pursuit->level = highest_ceiling(pursuit)) > 0)
-        take_above(pursuit, 0, pursuit->plane.tiles, pursuit->level, 1, pursuit->atoms);
+    while (pursuit->atoms->len == before &&
+           (pursuit->level = plane_highest_ceiling(plane)) >= FLT_MIN)
+        plane_take(plane, pursuit->level, 1, pursuit->atoms);
     if (pursuit->plan->exact && pursuit->atoms->len > before) {
         const Atom atom = g_array_index(pursuit->atoms, Atom, before);
-        const int start = (int)atom_start(atom) + pursuit->plan->tile;
-        update_source(pursuit);
-        transform(pursuit, start, start + atom.window);
+        const int start = (int)atom_start(atom);
+        plane_transform(plane, subtract(pursuit, &pursuit->source, before + 1), start,
+                        start + atom.window);
     }
 }
 
@@ -352,72 +242,47 @@ static void take_step(Pursuit *pursuit)
 {
     const size_t before = pursuit->atoms->len;
     const int tiles = pursuit->plane.tiles;
-    pursuit->level = fminf(pursuit->level, highest_ceiling(pursuit));
-    pursuit->level *= before < CAREFUL_ATOMS ? FINE_STEP : STEP;
-    if (pursuit->level > 0)
-        take_above(pursuit, 0, tiles, pursuit->level, SIZE_MAX, pursuit->atoms);
+    pursuit->level = fminf(pursuit->level, plane_highest_ceiling(&pursuit->plane));
+    pursuit->level *= before < FINE_ATOMS ? FINE_STEP : STEP;
+    if (pursuit->level >= FLT_MIN)
+        plane_take(&pursuit->plane, pursuit->level, SIZE_MAX, pursuit->atoms);
     const bool outgrows_cache = tiles > 4;
-    pursuit->by_tile = outgrows_cache && before >= CAREFUL_ATOMS &&
+    pursuit->by_tile = outgrows_cache && before >= FINE_ATOMS &&
                        pursuit->atoms->len - before >= (size_t)tiles * BUSY_TILE_ATOMS;
 }
 
-/* Each tile's atoms end with one of no window. They keep their order, although amplitudes may rise.
- */
 static void take_by_tile(Pursuit *pursuit)
 {
-    Candidates *merge = &pursuit->merge;
-    merge->items = g_renew(Candidate, merge->items, (size_t)pursuit->plane.tiles);
-    merge->count = 0;
-    g_array_set_size(pursuit->unmerged, 0);
-    float level = pursuit->level;
-    for (int tile = 0; tile < pursuit->plane.tiles; tile++) {
-        const unsigned first = pursuit->unmerged->len;
-        level = pursuit->level;
-        for (int step = 0; step < TILE_STEPS; step++)
-            take_above(pursuit, tile, tile + 1, level *= STEP, SIZE_MAX, pursuit->unmerged);
-        if (pursuit->unmerged->len == first)
-            continue;
-        g_array_append_vals(pursuit->unmerged, &(Atom){0}, 1);
-        merge->items[merge->count++] =
-            (Candidate){fabsf(g_array_index(pursuit->unmerged, Atom, first).amplitude), first};
-    }
-    pursuit->level = level;
-    pursuit->by_tile = merge->count > 0;
-
-    heapify(merge);
-    while (merge->count > 0) {
-        const Atom *atom = &g_array_index(pursuit->unmerged, Atom, merge->items->place++);
-        g_array_append_vals(pursuit->atoms, atom, 1);
-        merge->items->magnitude = fabsf(atom[1].amplitude);
-        if (atom[1].window)
-            sift_down(merge, 0);
-        else
-            drop_top(merge);
-    }
+    const size_t before = pursuit->atoms->len;
+    float levels[TILE_STEPS];
+    for (int step = 0; step < TILE_STEPS; step++)
+        levels[step] = pursuit->level *= STEP;
+    plane_take_by_tile(&pursuit->plane, levels, TILE_STEPS, pursuit->progress, pursuit->atoms);
+    pursuit->by_tile = pursuit->atoms->len > before;
 }
 
 /* One more round, which may find no atom. False when there can be no more. */
 static bool advance(Pursuit *pursuit)
 {
-    const size_t before = pursuit->atoms->len;
-    if (estimated_energy(pursuit, before) < pursuit->refreshed_energy * energy_ratio(-REFRESH_DB))
-        refresh(pursuit);
     if (pursuit->exhausted || (pursuit->progress && progress_cancelled(pursuit->progress)))
         return false;
-
-    if (pursuit->plan->exact || before < EXACT_ATOMS)
+    if (pursuit->energy < pursuit->refresh_energy) {
+        refresh(pursuit);
+        return true;
+    }
+    const size_t before = pursuit->atoms->len;
+    if (pursuit->plan->exact || before < SINGLE_ATOMS)
         take_maximum(pursuit);
     else if (pursuit->by_tile)
         take_by_tile(pursuit);
     else
         take_step(pursuit);
-    pursuit->exhausted = pursuit->level == 0;
+    pursuit->exhausted = pursuit->level < FLT_MIN;
 
     g_array_set_size(pursuit->energies, pursuit->atoms->len + 1);
-    double *energies = &g_array_index(pursuit->energies, double, 0);
     for (size_t i = before; i < pursuit->atoms->len; i++) {
         const double amplitude = g_array_index(pursuit->atoms, Atom, i).amplitude;
-        energies[i + 1] = energies[i] - amplitude * amplitude;
+        g_array_index(pursuit->energies, double, i + 1) = pursuit->energy -= amplitude * amplitude;
     }
     return true;
 }
@@ -453,15 +318,16 @@ Book pursuit_estimate(Pursuit *pursuit, Depth depth)
     return prefix(pursuit, count);
 }
 
+/* The check starts from the signal each time, so that not even its rounding has a history. */
 Book pursuit_reach(Pursuit *pursuit, Depth depth)
 {
     const double target = target_energy(pursuit, depth);
     size_t count = pursuit_estimate(pursuit, depth).count;
-    keep_signal(pursuit);
+    pursuit->checked.used = false;
     do {
-        move_residual(pursuit, &pursuit->checked, count);
-        const double excess = residual_energy(pursuit, &pursuit->checked) - target;
-        count = count_to_remove(pursuit, count, excess, depth.atoms);
+        subtract(pursuit, &pursuit->checked, count);
+        pursuit->checked_energy = residual_energy(pursuit, &pursuit->checked);
+        count = count_to_remove(pursuit, count, pursuit->checked_energy - target, depth.atoms);
     } while (count != pursuit->checked.atoms);
     return prefix(pursuit, count);
 }
@@ -473,5 +339,12 @@ double pursuit_signal_energy(const Pursuit *pursuit)
 
 const float *pursuit_residual(const Pursuit *pursuit)
 {
+    g_assert(pursuit->checked.used);
     return pursuit->checked.samples;
+}
+
+double pursuit_residual_energy(const Pursuit *pursuit)
+{
+    g_assert(pursuit->checked.used);
+    return pursuit->checked_energy;
 }

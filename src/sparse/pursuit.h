@@ -19,6 +19,9 @@ void pursuit_plan_free(PursuitPlan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PursuitPlan, pursuit_plan_free)
 const Bases *pursuit_plan_bases(const PursuitPlan *plan);
 
+/* A multiple of every window, in samples. */
+int pursuit_plan_tile(const PursuitPlan *plan);
+
 /* How many samples the residual extends on each side of the signal. */
 size_t pursuit_plan_spill(const PursuitPlan *plan);
 
@@ -29,6 +32,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pursuit, pursuit_free)
 /* Copies the signal, which is zero outside its ends. A cancelled `progress` (which may be NULL)
  * makes later calls return short books. */
 void pursuit_start(Pursuit *pursuit, const float *samples, size_t count, const Progress *progress);
+
+/* The same, but dearer and closer to the textbook's atom counts when books are small. */
+void pursuit_start_carefully(Pursuit *pursuit, const float *samples, size_t count,
+                             const Progress *progress);
+
+/* Ends the pursuit's present signal and gives room for PURSUIT_MOST_SAMPLES of the next. Starting
+ * from there copies nothing and leaves the samples in place. */
+float *pursuit_input(Pursuit *pursuit);
 
 /* Whichever comes first. SRR is 10 log10(signal energy / residual energy), spill included. */
 typedef struct {
@@ -45,3 +56,4 @@ double pursuit_signal_energy(const Pursuit *pursuit);
 
 /* What the last pursuit_reach left, from sample −spill to sample count + spill. */
 const float *pursuit_residual(const Pursuit *pursuit);
+double pursuit_residual_energy(const Pursuit *pursuit);
