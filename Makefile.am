@@ -42,3 +42,10 @@ include src/classify/local.mk
 include src/formats/local.mk
 include ui/report/local.mk
 include tests/support/local.mk
+include tests/base/local.mk
+include tests/audio/local.mk
+include tests/formats/local.mk
+include tests/pursuit/local.mk
+include tests/learning/local.mk
+include tests/classify/local.mk
+include tests/report/local.mk
