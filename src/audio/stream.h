@@ -6,6 +6,8 @@
 
 #include <sys/types.h>
 
+enum { AUDIO_LOWEST_RATE = 1000, AUDIO_HIGHEST_RATE = 768000, AUDIO_MOST_CHANNELS = 64 };
+
 /* A span of a recording. */
 typedef struct {
     const char *path;   /* not owned; "-" is standard input */
@@ -36,17 +38,28 @@ static inline void stream_free(Stream *stream)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)
 
+/* Over floats in memory. The first borrows them; the second takes a reference. */
+Stream *stream_of_samples(const float *samples, size_t count);
+Stream *stream_of_array(GArray *samples);
+
+/* The rest of the stream as floats, but no more than `limit`, which must be under 2^30. The stream
+ * can be read on from there; to tell whether all of it fits, ask for one more. NULL on error. */
+GArray *stream_read_all(Stream *stream, size_t limit, GError **error);
+
+/* Takes `stream` over, also on failure. Equal rates give it back as it is. */
+Stream *stream_resample(Stream *stream, double from_rate, double to_rate, GError **error);
+
 /* The samples unaltered, but for downmixing and resampling to `rate`. Warnings, as of a damaged
- * file, go to `progress`, which also cancels. */
+ * file, go to `progress`, which also cancels. Standard input may be opened any number of times. */
 Stream *source_open(const Source *source, int rate, Progress *progress, GError **error);
 
-/* What one pass over a whole recording finds. */
+/* What one pass over a whole recording finds, whatever the source's span. */
 typedef struct {
     Hash content; /* of the downmixed samples and their rate, whatever the container and its tags */
     double seconds;
     int rate, channels;
     char codec[32]; /* "pcm" for anything lossless, else "vorbis", "mp3", … */
-    bool silent;
+    bool silent;    /* empty, or constant */
 } Survey;
 
 bool source_survey(const Source *source, Survey *survey, Progress *progress, GError **error);
