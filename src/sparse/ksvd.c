@@ -78,31 +78,27 @@ static bool is_duplicate(const Learner *learner, int atom)
     return false;
 }
 
-#define K(n,d) (getenv(n)?atof(getenv(n)):d)
-static bool run_pass(Learner *learner, const Rows*frames, int sp, float mom, Task *task, GError **error)
+static bool run_pass(Learner *learner, Task *task, GError **error)
 {
-    g_autoptr(Coder) coder = coder_new(learner->atoms, sp);
+    const Rows *frames = learner->frames;
+    g_autoptr(Coder) coder = coder_new(learner->atoms, learner->settings.sparsity);
     g_autoptr(Rows) codes = coder_new_codes(coder);
     if (!coder_split(coder, frames->values, frames->count, codes, learner->residuals, NULL, task,
                      error))
         return false;
     index_uses(learner, codes);
-    size_t n=learner->atoms->count*frames->columns; g_autofree float*old=g_memdup2(learner->atoms->values,n*4);
     const RankOneKernels *kernels = rank_one_kernels();
     for (int atom = 0; atom < learner->settings.atoms; atom++) {
         if (!task_check(task, error))
             return false;
         const size_t first = learner->starts[atom], count = learner->starts[atom + 1] - first;
         kernels->fit(rows_values(learner->atoms, atom), frames->columns, learner->uses + first,
-                     count, K("TOL",0.01), learner->scratch);
+                     count, TOLERANCE, learner->scratch);
         if (count == 0 || is_duplicate(learner, atom)) {
             draw_atom(learner, atom);
             learner->replaced++;
         }
     }
-    int nest=K("NEST",0);static float *prev; if(!prev) prev=cpu_floats(n);
-    for(int a=0;a<learner->settings.atoms;a++){float*d=rows_values(learner->atoms,a);int L=frames->columns;
-      for(int i=0;i<L;i++){float ref=nest?prev[a*L+i]:old[a*L+i];prev[a*L+i]=d[i];d[i]+=mom*(d[i]-ref);} set_atom(learner,a,d);}
     return true;
 }
 
@@ -123,17 +119,13 @@ bool ksvd_learn(const Rows *frames, KsvdSettings settings, Learned *learned, Tas
     };
     rows_grow(learner.atoms, settings.atoms);
     for (int atom = 0; atom < settings.atoms; atom++)
-        if(!K("DATA",0)||!set_atom(&learner,atom,rows_values(frames,random_below(&learner.settings.random,frames->count)))) draw_atom(&learner, atom);
-    if(K("DCT",0)) for(int a=0;a<settings.atoms;a++){float*d=rows_values(learner.atoms,a);double u=random_uniform(&learner.settings.random),ph=random_uniform(&learner.settings.random);for(int i=0;i<frames->columns;i++)d[i]=cos(G_PI*(i+.5)*pow((a+u*K("J",0))/settings.atoms,K("W",1))*K("DCT",0)+ph*6.28*K("PH",0));set_atom(&learner,a,d);}
+        draw_atom(&learner, atom);
     const double total = fmax(learner.maths->energy(frames->values, size), 1e-300);
     g_autoptr(GArray) curve = g_array_new(false, false, sizeof(float));
     for (int pass = 0; pass < settings.iterations; pass++) {
         Task part = task_part(task, 1.0 / (settings.iterations + 1));
-        int sp=MIN(settings.sparsity,(int)(K("S0",13)+pass*K("DS",1)));
-        int B=pass<K("BP",0)?K("B",1):1;
-        g_autofree int*o=random_order(&learner.settings.random,frames->count);
-        for(int b=0;b<B;b++){g_autoptr(Rows) sub=rows_new_like(frames); if(B>1)for(size_t f=b;f<frames->count;f+=B)rows_append(sub,frames,o[f],1);
-        run_pass(&learner,B>1?sub:frames,sp,pass==0||pass==settings.iterations-1?0:K("MOM",0),&part,error);}
+        if (!run_pass(&learner, &part, error))
+            return false;
         const float residual = (float)sqrt(learner.maths->energy(learner.residuals, size) / total);
         g_array_append_val(curve, residual);
         if (settings.curve_series >= 0)
