@@ -44,6 +44,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cells, cells_free)
 /* Draws at most `width` columns, ending in an ellipsis if the text is longer. Returns the columns
  * used. */
 int cells_text(Cells *cells, int x, int y, int width, Style style, const char *text);
+void cells_put(Cells *cells, int x, int y, Style style, gunichar character); /* one column wide */
 void cells_fill(Cells *cells, Rect rect, Style style, gunichar character);
 void cells_add_flags(Cells *cells, Rect rect, StyleFlags flags);
 
@@ -52,6 +53,10 @@ void cells_meter(Cells *cells, int x, int y, int width, double fraction, Style s
 
 /* The nth colour of the series palette, readable on dark and light backgrounds. */
 Style cells_series_style(const Cells *cells, int series);
+
+/* Colours as 0xRRGGBB. Themes redefine the first 16, so cells_colour never returns those. */
+Colour cells_colour(uint32_t rgb);
+uint32_t cells_colour_rgb(Colour colour);
 
 /* The lines as plain text, without trailing spaces; the caller frees it. */
 char *cells_to_text(const Cells *cells);

@@ -17,6 +17,7 @@ typedef struct {
     double from, to;   /* equal, to fit the data */
     bool logarithmic;
     const char *const *categories; /* NULL-terminated: places 0, 1, … get these names */
+    bool clock;                    /* seconds, marked as 12:05 where the ticks are whole */
 } Axis;
 
 /* Panels stack from the top, in heights proportional to `weight`; neighbours with the same x axis
@@ -56,6 +57,15 @@ void panel_add_boxes(Panel *panel, Axis colours, const Box *boxes, size_t count,
  * NULL or holds deviations; `chosen` is −1 or the place that stands out. */
 void panel_add_matrix(Panel *panel, Axis colours, const double *values, const double *spread,
                       ssize_t chosen);
+
+/* A timeline: one lane for each category of the y axis, the first on top. A span is as tall as its
+ * confidence (0 to 1, or NAN for none) and shows its label (or NULL) where that fits. */
+typedef struct {
+    double from, to, confidence;
+    int lane;
+    const char *label;
+} LaneSpan;
+void panel_add_lanes(Panel *panel, const LaneSpan *spans, size_t count, ssize_t chosen);
 
 /* A small multiple for each of `count` curves of `length` values, in a grid, without axes. */
 void panel_add_gallery(Panel *panel, const float *curves, const char *const *captions, size_t count,
