@@ -5,6 +5,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 enum { SMALLEST_WINDOW = 64, LARGEST_WINDOW = 65536, MOST_SCALES = 11 };

@@ -1,0 +1,1 @@
+check_PROGRAMS += %D%/test_task %D%/test_numbers %D%/test_data
