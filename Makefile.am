@@ -49,3 +49,15 @@ include tests/pursuit/local.mk
 include tests/learning/local.mk
 include tests/classify/local.mk
 include tests/report/local.mk
+include db/local.mk
+include ui/tui/local.mk
+include ui/command/local.mk
+include ui/command/stored.mk
+include ui/jobs/local.mk
+include src/features/local.mk
+include src/experiment/local.mk
+include tests/db/local.mk
+include tests/screen/local.mk
+include tests/experiment/local.mk
+include tests/cli/local.mk
+include ui/local.mk

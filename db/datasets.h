@@ -1,0 +1,39 @@
+/* Datasets: the paths, hashes and labels of recordings. */
+#pragma once
+
+#include "db/workspace.h"
+#include "src/base/table.h"
+#include "src/base/task.h"
+#include "src/experiment/corpus.h"
+
+/* These return NULL on an error. */
+GStrv dataset_names(Workspace *workspace, GError **error);
+
+/* dataset, classes, clips, groups, seconds, problems */
+Table *dataset_list(Workspace *workspace, GError **error);
+
+/* class, clips, groups, seconds, rates, and the counts of silent, duplicate, unreadable and
+ * excluded clips */
+Table *dataset_classes(Workspace *workspace, const char *name, GError **error);
+
+/* clip (its id), file, label, group, fold, start, end, seconds, rate, state (ok, silent, duplicate,
+ * unreadable or excluded), problem, path */
+Table *dataset_clips(Workspace *workspace, const char *name, GError **error);
+
+/* The clips that experiments use. A file whose size or times have changed is hashed again, and one
+ * that is gone is left out with a notice. */
+Corpus *dataset_load(Workspace *workspace, const char *name, Task *task, GError **error);
+
+/* The path belongs to the caller. */
+bool dataset_clip_source(Workspace *workspace, int64_t clip, Source *source, GError **error);
+
+bool dataset_relabel(Workspace *workspace, const int64_t *clips, size_t count, const char *label,
+                     GError **error);
+bool dataset_exclude(Workspace *workspace, const int64_t *clips, size_t count, bool excluded,
+                     GError **error);
+
+/* Surveys plain files in parallel, and decodes only those that are new or changed since the
+ * workspace last saw them. Fills in each source's content. A file that fails gets a failure notice,
+ * and a survey with a rate of 0. */
+bool files_survey(Workspace *workspace, Source *sources, Survey *surveys, size_t count, Task *task,
+                  GError **error);

@@ -1,0 +1,39 @@
+/* A clip's feature rows, with where each was taken and how loud it was. */
+#pragma once
+
+#include "src/base/rows.h"
+
+typedef struct {
+    int64_t start; /* in samples at the working rate, from the clip's start */
+    int32_t length;
+    float level_db; /* of full scale; −INFINITY for digital silence */
+} Place;
+
+typedef struct {
+    Rows *rows;
+    GArray *places; /* Place, one for each row */
+} Features;
+
+Features *features_new(Rows *rows); /* takes `rows`, and the caller adds their places */
+void features_free(Features *features);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Features, features_free)
+
+static inline Place features_place(const Features *features, size_t row)
+{
+    return g_array_index(features->places, Place, row);
+}
+
+void features_append(Features *features, const Features *from, size_t first, size_t count);
+
+/* The level that a frame must pass to count: 40 dB under the loudest of `places`. */
+float places_gate_db(const GArray *places);
+
+/* The rows that pass the gate. */
+Features *features_audible(const Features *features);
+
+/* Rows [first, first + count), each followed by the mean of the rows within `context` of it. Rows
+ * far quieter than the loudest of those are left out of the mean. */
+Features *features_in_context(const Features *features, int context, size_t first, size_t count);
+
+GVariant *features_pack(const Features *features);
+Features *features_unpack(GVariant *packed);
