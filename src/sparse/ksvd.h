@@ -8,13 +8,12 @@
 typedef struct {
     int atoms, sparsity, iterations;
     Random random;
-    int curve_series; /* where progress_plot gets the relative residual of each pass; −1 for nowhere
-                       */
+    int curve_series; /* the series in which progress_plot gets the curve; −1 for none */
 } KsvdSettings;
 
 typedef struct {
     Rows *atoms;              /* one finite unit-norm atom a row, whatever the frames */
-    GArray *curve;            /* float: ‖Y − DX‖ / ‖Y‖ after each pass */
+    GArray *curve;            /* float: ‖Y − DX‖ / ‖Y‖ as each pass coded the frames */
     double relative_residual; /* of the frames coded afresh with the final atoms */
     int replaced;             /* unused and duplicate atoms, over all passes */
 } Learned;

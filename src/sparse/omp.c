@@ -1,22 +1,22 @@
-/* Frames are coded in blocks whose size depends on the dictionary alone, so that BLAS sees the same
- * shapes at any thread count. With a Gram matrix a block costs one matrix product. Without one,
- * its frames advance together, and each step correlates their residuals afresh. */
+/* Frames are coded in blocks. With a Gram matrix a block costs one matrix product. Without one, its
+ * frames advance together, and each step correlates their residuals afresh. */
 #include "src/sparse/omp.h"
 
-#include "src/base/blas.h"
 #include "src/base/maths.h"
 #include "src/sparse/omp_kernels.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     BLOCK = 128,           /* frames */
-    GRAM_ATOMS = 8192,     /* a Gram matrix of 256 MiB */
-    PANEL_TILES = 12,      /* of atoms correlated at once when there is none */
+    PANEL_TILES = 4,       /* of atoms correlated at once when there is none */
     GROUP_FLOATS = 8192,   /* what the frames that go in step may keep in the first-level cache */
     BLOCK_FLOATS = 1 << 22 /* bounds the bases of a block, and with them its time */
 };
+
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 /* Building the Gram matrix cannot be cancelled, so it may take only so many multiplications. */
 static const double GRAM_WORK = 1e10;
@@ -55,7 +55,7 @@ static Scratch *scratch_new(const Coder *coder)
 {
     const size_t steps = coder->plan.steps, group = coder->group;
     Scratch *scratch = g_new(Scratch, 1);
-    scratch->correlations = cpu_floats((size_t)coder->block * coder->panel);
+    scratch->correlations = cpu_floats((size_t)(coder->block + OMP_MAX_GROUP) * coder->panel);
     scratch->residuals = cpu_floats(group * coder->plan.atoms->columns);
     scratch->bases = cpu_floats(group * steps * coder->plan.stride);
     scratch->factors = cpu_floats(group * steps * steps);
@@ -72,26 +72,46 @@ static void scratch_free(void *data)
     g_free(scratch);
 }
 
-/* out[i][j] = the product of `frames`' row i and atom `first` + j */
-static void correlate(const Coder *coder, const float *frames, int count, int first, int atoms,
-                      float *out)
-{
-    const int length = coder->plan.atoms->columns;
-    blas_multiply(count, atoms, length, 1, (Operand){frames, length, false},
-                  (Operand){rows_values(coder->plan.atoms, first), length, true}, 0, out,
-                  coder->panel);
-}
-
 static int round_up(int value, int unit)
 {
     return (value + unit - 1) / unit * unit;
 }
 
+static float *pack_atoms(const Rows *atoms, int tile)
+{
+    const size_t length = atoms->columns;
+    float *packed = cpu_floats(round_up((int)atoms->count, tile) * length);
+    for (size_t atom = 0; atom < atoms->count; atom++) {
+        float *column = packed + (atom - atom % tile) * length + atom % tile;
+        for (size_t i = 0; i < length; i++)
+            column[i * tile] = rows_values(atoms, atom)[i];
+    }
+    return packed;
+}
+
+/* Not zeroed, and NULL when memory is short. Its rows are read at random, so a large one asks for
+ * huge pages. */
+static float *gram_new(size_t floats)
+{
+    const size_t size = floats * sizeof(float);
+    void *gram;
+    if (posix_memalign(&gram, size < HUGE_PAGE / 2 ? CACHE_LINE : HUGE_PAGE, size) != 0)
+        return NULL;
+    if (size >= HUGE_PAGE / 2)
+        madvise(gram, size, MADV_HUGEPAGE);
+    return gram;
+}
+
 Coder *coder_new(const Rows *atoms, int sparsity)
+{
+    return coder_new_within(atoms, sparsity, OMP_GRAM_BYTES);
+}
+
+Coder *coder_new_within(const Rows *atoms, int sparsity, size_t gram_bytes)
 {
     g_assert(!atoms->sparse && atoms->count > 0 && atoms->count < INT_MAX / 2 && sparsity > 0);
     const int count = (int)atoms->count, length = atoms->columns;
-    const bool gram = count <= GRAM_ATOMS && (double)count * count * length <= GRAM_WORK;
+    const size_t pairs = atoms->count * atoms->count;
     Coder *coder = g_new0(Coder, 1);
     coder->kernels = omp_kernels();
     coder->maths = maths_kernels();
@@ -101,15 +121,19 @@ Coder *coder_new(const Rows *atoms, int sparsity)
     OmpPlan *plan = &coder->plan;
     plan->atoms = atoms;
     plan->steps = MIN(sparsity, MIN(count, length));
-    plan->stride = round_up(gram ? count : length, coder->kernels->tile);
+    plan->packed = pack_atoms(atoms, coder->kernels->tile);
+    const int padded = round_up(count, coder->kernels->tile);
+    if (pairs * sizeof(float) <= gram_bytes && (double)pairs * length <= GRAM_WORK)
+        plan->gram = gram_new((size_t)(count + OMP_MAX_GROUP) * padded);
+    const bool gram = plan->gram != NULL;
+    plan->stride = gram ? padded : round_up(length, coder->kernels->tile);
     const size_t basis = (size_t)plan->steps * plan->stride;
     coder->block = (int)CLAMP(BLOCK_FLOATS / basis, 1, BLOCK);
-    coder->group = gram ? (int)CLAMP(GROUP_FLOATS / basis, 1, OMP_MAX_GROUP) : coder->block;
+    coder->group = gram ? (int)CLAMP(GROUP_FLOATS / basis, 2, OMP_MAX_GROUP) : coder->block;
     coder->panel = gram ? plan->stride : PANEL_TILES * coder->kernels->tile;
-    if (gram) {
-        plan->gram = cpu_floats((size_t)count * plan->stride);
-        correlate(coder, atoms->values, count, 0, count, plan->gram);
-    }
+    for (int first = 0; gram && first < count; first += BLOCK)
+        coder->kernels->correlate(plan, rows_values(atoms, first), MIN(BLOCK, count - first), 0,
+                                  padded, plan->gram + (size_t)first * padded);
     return coder;
 }
 
@@ -118,6 +142,7 @@ void coder_free(Coder *coder)
     if (!coder)
         return;
     shelf_free(coder->scratch);
+    free(coder->plan.packed);
     free(coder->plan.gram);
     g_free(coder);
 }
@@ -168,8 +193,8 @@ static void finish_fits(const Encoding *encoding, Scratch *scratch, size_t first
 static void code_with_gram(const Encoding *encoding, Scratch *scratch, size_t first, int count)
 {
     const Coder *coder = encoding->coder;
-    correlate(coder, frame_at(encoding, first), count, 0, (int)coder->plan.atoms->count,
-              scratch->correlations);
+    coder->kernels->correlate(&coder->plan, frame_at(encoding, first), count, 0, coder->panel,
+                              scratch->correlations);
     for (int f = 0; f < count; f += coder->group) {
         const int group = MIN(coder->group, count - f);
         start_fits(encoding, scratch, first + f, group);
@@ -185,13 +210,12 @@ static void find_atoms(const Coder *coder, Scratch *scratch, int count, int *bes
     const int atoms = (int)coder->plan.atoms->count;
     float peaks[BLOCK] = {0};
     for (int first = 0; first < atoms; first += coder->panel) {
-        const int width = MIN(coder->panel, atoms - first);
-        const int padded = round_up(width, coder->kernels->tile);
-        correlate(coder, scratch->residuals, count, first, width, scratch->correlations);
+        const int width = MIN(coder->panel, round_up(atoms - first, coder->kernels->tile));
+        coder->kernels->correlate(&coder->plan, scratch->residuals, count, first, width,
+                                  scratch->correlations);
         for (int f = 0; f < count; f++) {
-            float *row = scratch->correlations + f * coder->panel;
-            memset(row + width, 0, (padded - width) * sizeof *row);
-            const int place = coder->kernels->largest(row, padded);
+            const float *row = scratch->correlations + f * width;
+            const int place = coder->kernels->largest(row, width);
             if (fabsf(row[place]) > peaks[f]) {
                 peaks[f] = fabsf(row[place]);
                 best[f] = first + place;

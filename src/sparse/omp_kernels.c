@@ -12,11 +12,50 @@
 
 #include <math.h>
 
-enum { TILE_VECTORS = 5, TILE = TILE_VECTORS * LANES };
+/* TILE_FRAMES × TILE_VECTORS sums must fit in the registers, of which AVX-512 has twice as many. */
+enum { TILE_VECTORS = 5, TILE = TILE_VECTORS * LANES, TILE_FRAMES = LANES == 16 ? 4 : 2 };
+#define EACH_FRAME(f) _Pragma("GCC unroll 4") for (int f = 0; (f) < TILE_FRAMES; (f)++)
 #define EACH_VECTOR(v) _Pragma("GCC unroll 8") for (int v = 0; (v) < TILE_VECTORS; (v)++)
+
+enum { LINE_FLOATS = 16 }; /* in a cache line */
 
 /* An atom with less energy than this outside the span of those chosen is taken to lie in it. */
 static const float INDEPENDENT = 1e-5F;
+
+/* The products of a few frames with one tile of atoms, summed in registers. */
+static inline void correlate_tile(const float *atoms, const float *const frames[TILE_FRAMES],
+                                  int length, float *out, size_t stride)
+{
+    Vec sums[TILE_FRAMES][TILE_VECTORS];
+    EACH_FRAME(f)
+    EACH_VECTOR(v)
+    sums[f][v] = (Vec){0};
+    for (int i = 0; i < length; i++, atoms += TILE)
+        EACH_VECTOR(v)
+        {
+            Vec values = vec_load(atoms + v * LANES);
+            EACH_FRAME(f)
+            sums[f][v] += frames[f][i] * values;
+        }
+    EACH_FRAME(f)
+    EACH_VECTOR(v)
+    vec_store(out + f * stride + v * LANES, sums[f][v]);
+}
+
+/* sgemm would pack the dictionary anew for each block, and round differently at its edges. */
+static void correlate(const OmpPlan *plan, const float *frames, int count, int first, int width,
+                      float *out)
+{
+    const size_t length = plan->atoms->columns;
+    for (int start = 0; start < width; start += TILE)
+        for (int top = 0; top < count; top += TILE_FRAMES) {
+            const float *rows[TILE_FRAMES];
+            EACH_FRAME(f)
+            rows[f] = frames + MIN(top + f, count - 1) * length;
+            correlate_tile(plan->packed + (first + start) * length, rows, (int)length,
+                           out + (size_t)top * width + start, width);
+        }
+}
 
 /* For each lane, the largest magnitude so far and where the tile that held it starts. */
 typedef struct {
@@ -27,8 +66,8 @@ typedef struct {
 static inline void search_tile(Search *search, const Vec tile[TILE_VECTORS], int start)
 {
     Vec peak = vec_abs(tile[0]);
-    EACH_VECTOR (v)
-        peak = v ? vec_max(peak, vec_abs(tile[v])) : peak;
+    EACH_VECTOR(v)
+    peak = v ? vec_max(peak, vec_abs(tile[v])) : peak;
     const VecInt better = peak > search->peak;
     search->start = (better & start) | (~better & search->start);
     search->peak = vec_max(peak, search->peak);
@@ -41,8 +80,8 @@ static inline int search_result(Search search, const float *values)
     const int lane = __builtin_ctz(vec_at_least(search.peak, vec_all(peak)) | 1U << (LANES - 1));
     const int first = search.start[lane] + lane;
     unsigned holders = 1U << (TILE_VECTORS - 1);
-    EACH_VECTOR (v)
-        holders |= (unsigned)(fabsf(values[first + v * LANES]) >= peak) << v;
+    EACH_VECTOR(v)
+    holders |= (unsigned)(fabsf(values[first + v * LANES]) >= peak) << v;
     return first + __builtin_ctz(holders) * LANES;
 }
 
@@ -51,8 +90,8 @@ static int largest(const float *values, int count)
     Search search = {0};
     for (int start = 0; start < count; start += TILE) {
         Vec tile[TILE_VECTORS];
-        EACH_VECTOR (v)
-            tile[v] = vec_load(values + start + v * LANES);
+        EACH_VECTOR(v)
+        tile[v] = vec_load(values + start + v * LANES);
         search_tile(&search, tile, start);
     }
     return search_result(search, values);
@@ -84,8 +123,10 @@ static inline void choose(const OmpPlan *plan, Fit *fit, int atom, float correla
     accept(plan, fit, atom, correlation, plan->gram[(size_t)atom * plan->stride + atom] - inside);
 }
 
-/* Takes the newest atom out of the correlations, and returns the best one to follow it. */
-static inline int sweep(const OmpPlan *plan, const Fit *fit, float *correlations)
+/* Takes the newest atom out of the correlations, and returns the best one to follow it.
+ * Meanwhile it fetches `upcoming`, the row of G that the next sweep will need. */
+static inline int sweep(const OmpPlan *plan, const Fit *fit, float *correlations,
+                        const float *upcoming)
 {
     const int k = fit->count - 1, stride = plan->stride;
     const float *gram = plan->gram + (size_t)fit->chosen[k] * stride;
@@ -95,13 +136,16 @@ static inline int sweep(const OmpPlan *plan, const Fit *fit, float *correlations
     Search search = {0};
     for (int start = 0; start < stride; start += TILE) {
         Vec tile[TILE_VECTORS];
-        EACH_VECTOR (v)
-            tile[v] = vec_load(gram + start + v * LANES);
+        EACH_VECTOR(v)
+        tile[v] = vec_load(gram + start + v * LANES);
+        for (int i = 0; i < TILE; i += LINE_FLOATS)
+            __builtin_prefetch(upcoming + start + i, 0, 2);
         float *q = basis + start;
         for (int j = 0; j < k; j++, q += stride)
-            EACH_VECTOR (v)
-                tile[v] -= row[j] * vec_load(q + v * LANES);
-        EACH_VECTOR (v) {
+            EACH_VECTOR(v)
+        tile[v] -= row[j] * vec_load(q + v * LANES);
+        EACH_VECTOR(v)
+        {
             float *c = correlations + start + v * LANES;
             vec_store(q + v * LANES, scale * tile[v]);
             tile[v] = vec_load(c) - projection * (scale * tile[v]);
@@ -124,7 +168,8 @@ static void pursue(const OmpPlan *plan, Fit *fits, int count, float *correlation
                 choose(plan, &fits[f], next[f], correlations[f * stride + next[f]]);
         for (int f = 0; f < count && step < plan->steps; f++)
             if (!fits[f].stopped)
-                next[f] = sweep(plan, &fits[f], correlations + f * stride);
+                next[f] = sweep(plan, &fits[f], correlations + f * stride,
+                                plan->gram + (size_t)next[f + 1 < count ? f + 1 : 0] * stride);
     }
 }
 
@@ -183,5 +228,5 @@ static void subtract(const OmpPlan *plan, const Fit *fit, const float *frame, fl
 }
 
 const OmpKernels KERNELS_NAME(omp_baseline, omp_avx2, omp_avx512) = {
-    TILE, pursue, take, largest, solve, subtract,
+    TILE, correlate, pursue, take, largest, solve, subtract,
 };

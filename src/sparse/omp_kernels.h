@@ -22,13 +22,18 @@ typedef struct {
 
 typedef struct {
     const Rows *atoms;
-    int steps;   /* the most atoms that a frame can take */
-    float *gram; /* [atoms][stride], padded with zeros; or NULL */
-    int stride;  /* of `gram` and of a Fit's basis; a multiple of the kernels' tile */
+    int steps;     /* the most atoms that a frame can take */
+    float *packed; /* the atoms as [tiles][length][tile], padded with zeros */
+    float *gram;   /* [atoms][stride], padded with zeros; or NULL */
+    int stride;    /* of `gram` and of a Fit's basis; a multiple of the kernels' tile */
 } OmpPlan;
 
 typedef struct {
     int tile;
+    /* out[f][a] = the product of frame f and atom `first` + a, for a below `width`. `first` and
+     * `width` are multiples of the tile; `out` has room for OMP_MAX_GROUP − 1 rows more. */
+    void (*correlate)(const OmpPlan *plan, const float *frames, int count, int first, int width,
+                      float *out);
     /* The whole pursuit of up to OMP_MAX_GROUP frames through the Gram matrix. Uses up their
      * `correlations`, [count][stride]. */
     void (*pursue)(const OmpPlan *plan, Fit *fits, int count, float *correlations);

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     /* Replaces the unit-norm `atom` and the weights by the first singular pair, and brings the
      * residuals up to date. Iterates until the atom moves by less than `tolerance`. Returns the
-     * weights' energy. `scratch` holds 3 · length floats. */
+     * weights' energy. `scratch` holds 2 · length floats. */
     double (*fit)(float *atom, int length, Use *uses, size_t count, float tolerance,
                   float *scratch);
 } RankOneKernels;

@@ -1,62 +1,145 @@
-/* Power iteration on EᵀE, started from the old atom d. The rows of E are r_i + x_i·d, and are never
- * formed: each pass reads the residuals r_i where they lie. */
+/* Power iteration on EᵀE. The rows of E are r_i + x_i·d, for the old atom d, and are never formed:
+ * each pass reads the residuals r_i where they lie. The old weights x_i are nearly E·d already, so
+ * the first step takes them as they are. Uses go a few at a time, to share the loads and stores of
+ * the atom and to overlap their sums across the lanes. */
 #include "src/sparse/rank_one.h"
 
 #include "src/base/vector.h"
 
 #include <math.h>
 
-enum { MAX_ITERATIONS = 100 };
+enum { MAX_ITERATIONS = 100, GROUP = 4 };
+#define EACH_USE(u, count) _Pragma("GCC unroll 4") for (int u = 0; (u) < (count); (u)++)
+#define INLINE static inline __attribute__((always_inline)) /* so that `count` is a constant */
 
-/* next = EᵀE · v */
-static void multiply(const float *old, int length, const Use *uses, size_t count, const float *v,
-                     float *next)
+/* E, by its parts. */
+typedef struct {
+    const float *old;
+    int length;
+    Use *uses;
+    size_t count;
+} Unexplained;
+
+/* weights = E · v for `count` uses, where `overlap` is d · v. */
+INLINE void project(const Use *uses, int count, const float *v, int length, float overlap,
+                    float *weights)
 {
-    const float overlap = vec_dot(old, v, length);
-    float along_old = 0;
-    memset(next, 0, length * sizeof *next);
-    for (size_t i = 0; i < count; i++) {
-        const float weight = vec_dot(uses[i].residual, v, length) + uses[i].weight * overlap;
-        vec_add_scaled(next, weight, uses[i].residual, length);
-        along_old += weight * uses[i].weight;
-    }
-    vec_add_scaled(next, along_old, old, length);
+    Vec sums[GROUP] = {0};
+    int i = 0;
+    for (; i + LANES <= length; i += LANES)
+        EACH_USE(u, count)
+    sums[u] += vec_load(uses[u].residual + i) * vec_load(v + i);
+    EACH_USE(u, count)
+    weights[u] = vec_sum(sums[u]) + uses[u].weight * overlap;
+    for (; i < length; i++)
+        EACH_USE(u, count)
+    weights[u] += uses[u].residual[i] * v[i];
 }
 
-/* Makes `atom` the direction of `next`, and returns how far it moved. */
-static float turn(float *atom, const float *next, int length)
+/* next += Σ w_i r_i, and returns Σ w_i x_i. The w_i are E · v, or the x_i if `v` is NULL. */
+INLINE float gather(const Use *uses, int count, const float *v, int length, float overlap,
+                    float *next)
 {
-    double energy = 0;
-    for (int i = 0; i < length; i++)
-        energy += (double)next[i] * next[i];
-    if (!(energy > 1e-60 && energy < INFINITY))
-        return 0;
-    const float scale = (float)(1 / sqrt(energy));
-    float moved = 0;
-    for (int i = 0; i < length; i++) {
-        moved += (scale * next[i] - atom[i]) * (scale * next[i] - atom[i]);
-        atom[i] = scale * next[i];
+    const float *rows[GROUP];
+    float weights[GROUP], along_old = 0;
+    EACH_USE(u, count)
+    {
+        rows[u] = uses[u].residual;
+        weights[u] = uses[u].weight;
     }
-    return sqrtf(moved);
+    if (v)
+        project(uses, count, v, length, overlap, weights);
+    int i = 0;
+    for (; i + LANES <= length; i += LANES) {
+        Vec sum = vec_load(next + i);
+        EACH_USE(u, count)
+        sum += weights[u] * vec_load(rows[u] + i);
+        vec_store(next + i, sum);
+    }
+    for (; i < length; i++)
+        EACH_USE(u, count)
+    next[i] += weights[u] * rows[u][i];
+    EACH_USE(u, count)
+    along_old += weights[u] * uses[u].weight;
+    return along_old;
+}
+
+/* next = EᵀE · v, or Eᵀx if `v` is NULL. */
+static void multiply(Unexplained e, const float *v, float *next)
+{
+    const float overlap = v ? vec_dot(e.old, v, e.length) : 0;
+    float along_old = 0;
+    memset(next, 0, e.length * sizeof *next);
+    size_t u = 0;
+    for (; u + GROUP <= e.count; u += GROUP)
+        along_old += gather(e.uses + u, GROUP, v, e.length, overlap, next);
+    for (; u < e.count; u++)
+        along_old += gather(e.uses + u, 1, v, e.length, overlap, next);
+    vec_add_scaled(next, along_old, e.old, e.length);
+}
+
+/* Makes `atom` the direction of `next`, and returns how far it moved. Uses up `next`. */
+static float turn(float *atom, float *next, int length)
+{
+    const float peak = vec_peak_of(next, length);
+    if (!isnormal(peak))
+        return 0;
+    for (int i = 0; i < length; i++)
+        next[i] *= 1 / peak; /* or the squares could overflow */
+    const float scale = 1 / sqrtf(vec_dot(next, next, length));
+    if (!isfinite(scale))
+        return 0;
+    for (int i = 0; i < length; i++) {
+        const float value = scale * next[i];
+        next[i] = value - atom[i];
+        atom[i] = value;
+    }
+    return sqrtf(vec_dot(next, next, length));
+}
+
+/* Puts the old atom back into the residuals and takes the new one out. Returns Σ w_i². */
+INLINE double exchange(Use *uses, int count, const float *old, const float *atom, int length,
+                       float overlap)
+{
+    Use was[GROUP];
+    float weights[GROUP];
+    double energy = 0;
+    project(uses, count, atom, length, overlap, weights);
+    EACH_USE(u, count)
+    {
+        was[u] = uses[u];
+        uses[u].weight = weights[u];
+        energy += (double)weights[u] * weights[u];
+    }
+    int i = 0;
+    for (; i + LANES <= length; i += LANES) {
+        const Vec back = vec_load(old + i), out = vec_load(atom + i);
+        EACH_USE(u, count)
+        vec_store(was[u].residual + i,
+                  vec_load(was[u].residual + i) + was[u].weight * back - weights[u] * out);
+    }
+    for (; i < length; i++)
+        EACH_USE(u, count)
+    was[u].residual[i] += was[u].weight * old[i] - weights[u] * atom[i];
+    return energy;
 }
 
 static double fit(float *atom, int length, Use *uses, size_t count, float tolerance, float *scratch)
 {
-    float *old = memcpy(scratch, atom, length * sizeof *atom), *next = scratch + length;
+    const Unexplained e = {memcpy(scratch, atom, length * sizeof *atom), length, uses, count};
+    float *next = scratch + length;
     for (int i = 0; i < MAX_ITERATIONS; i++) {
-        multiply(old, length, uses, count, atom, next);
+        multiply(e, i ? atom : NULL, next);
         if (turn(atom, next, length) < tolerance)
             break;
     }
-    const float overlap = vec_dot(old, atom, length);
+    const float overlap = vec_dot(e.old, atom, length);
     double energy = 0;
-    for (size_t i = 0; i < count; i++) {
-        const float weight = vec_dot(uses[i].residual, atom, length) + uses[i].weight * overlap;
-        vec_add_scaled(uses[i].residual, uses[i].weight, old, length);
-        vec_add_scaled(uses[i].residual, -weight, atom, length);
-        uses[i].weight = weight;
-        energy += (double)weight * weight;
-    }
+    size_t u = 0;
+    for (; u + GROUP <= count; u += GROUP)
+        energy += exchange(uses + u, GROUP, e.old, atom, length, overlap);
+    for (; u < count; u++)
+        energy += exchange(uses + u, 1, e.old, atom, length, overlap);
     return energy;
 }
 
