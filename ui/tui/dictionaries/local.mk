@@ -1,0 +1,1 @@
+libinterface_a_SOURCES += %D%/dictionaries.c

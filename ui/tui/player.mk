@@ -1,0 +1,1 @@
+libinterface_a_SOURCES += %D%/player.c %D%/player.h
