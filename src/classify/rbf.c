@@ -1,0 +1,37 @@
+/* The RBF SVM, on landmarks drawn mostly from the rows that the inner splits found hard: those are
+ * the ones that an exact solver would keep as support vectors. */
+#include "src/classify/nystrom.h"
+
+enum { USUAL_LANDMARKS = 1024, ROUGH_LANDMARKS = 384 };
+
+static size_t landmark_count(Hyper hyper, bool rough)
+{
+    const size_t count = isnan(hyper.landmarks) ? USUAL_LANDMARKS : (size_t)hyper.landmarks;
+    return rough ? MIN(count, ROUGH_LANDMARKS) : count;
+}
+
+static size_t rbf_row_size(const Rows *rows, Hyper hyper, bool rough)
+{
+    /* More landmarks than usual get more memory, since fewer rows would undo their gain. */
+    const size_t landmarks = MIN(landmark_count(hyper, rough), USUAL_LANDMARKS);
+    return MAX(landmarks, plain_row_size(rows, hyper, rough));
+}
+
+static Scorer *fit_rbf(const Lesson *lesson, const Fit *fit, Hyper *hyper, Task *task,
+                       GError **error)
+{
+    g_autoptr(Basis) basis =
+        lesson_basis(lesson, landmark_count(*hyper, fit->rough), hyper->gamma, fit->random);
+    *hyper = (Hyper){NAN, hyper->gamma, NAN, (double)basis_landmarks(basis)->count};
+    return nystrom_solve(basis, (Margins){lesson->rows, lesson, .biased = true}, fit, task, error);
+}
+
+const ClassifierKind rbf_kind = {
+    .name = "svm",
+    .columns_max = SPARSE_COLUMNS_MAX,
+    .costs = {3, {0.5, 2, 8}, 2},
+    .gammas = {3, {0.3, 1, 3}, 1},
+    .has_margin = true,
+    .row_size = rbf_row_size,
+    .fit = fit_rbf,
+};
