@@ -3,6 +3,8 @@
 
 #include "src/base/progress.h"
 
+enum { LISTING_MOST_FILES = 10000000 }; /* in one folder and below it */
+
 typedef struct {
     const char *path;  /* absolute */
     const char *name;  /* relative to the folder or manifest, or as the manifest gives it */

@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+enum { NPY_MOST_COLUMNS = 1 << 20, NPY_MOST_VALUES = 1 << 30 };
+
 /* Reads float32 or float64 (or integers), in either byte order and either layout. Values that are
  * not finite are refused. */
 Rows *npy_read(const char *path, GError **error);

@@ -1,0 +1,154 @@
+#include "src/formats/listing.h"
+
+#include "src/formats/label.h"
+#include "src/formats/manifest.h"
+#include "src/formats/scan.h"
+#include "src/formats/text.h"
+
+#include <string.h>
+
+typedef struct {
+    const char *given; /* as the user named it */
+    size_t prefix;     /* the length of its absolute path, with the last slash */
+    GPtrArray *audio, *others;
+} Folder;
+
+static ListingEntry entry_for(Listing *listing, const Folder *folder, const char *path)
+{
+    const char *kept = g_string_chunk_insert(listing->texts, path);
+    return (ListingEntry){.path = kept, .name = kept + folder->prefix};
+}
+
+static bool add_class_folders(Listing *listing, const Folder *folder, Progress *progress,
+                              GError **error)
+{
+    size_t loose = 0;
+    for (size_t i = 0; i < folder->audio->len; i++) {
+        ListingEntry entry = entry_for(listing, folder, folder->audio->pdata[i]);
+        const char *slash = strchr(entry.name, '/');
+        if (!slash) {
+            loose++;
+            continue;
+        }
+        g_autofree char *bytes = g_strndup(entry.name, (size_t)(slash - entry.name));
+        g_autofree char *label = text_from_bytes(bytes);
+        entry.label = g_string_chunk_insert_const(listing->texts, label);
+        g_array_append_val(listing->entries, entry);
+    }
+    if (listing->entries->len == 0)
+        return fail(error,
+                    "%s: its audio has no labels; put it in a folder for each class, put a label "
+                    "file beside each recording, or name a manifest",
+                    folder->given);
+    if (loose)
+        progress_notice(progress, NOTICE_WARNING,
+                        "%s: audio files outside the class folders are left out (%zu)",
+                        folder->given, loose);
+    return true;
+}
+
+static bool read_folder(Listing *listing, const char *path, Progress *progress, GError **error)
+{
+    g_autofree char *root = g_canonicalize_filename(path, NULL);
+    g_autoptr(GPtrArray) audio = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
+    if (!scan_folder(root, audio, others, &listing->passed_over, progress, error))
+        return false;
+    if (audio->len == 0)
+        return fail(error, "%s: no audio files in this folder or below it", path);
+    const Folder folder = {path, strlen(root) + !g_str_has_suffix(root, "/"), audio, others};
+    return add_class_folders(listing, &folder, progress, error);
+}
+
+static ListingEntry *entry_at(const Listing *listing, size_t index)
+{
+    return &g_array_index(listing->entries, ListingEntry, index);
+}
+
+static void unify_labels(Listing *listing)
+{
+    g_autoptr(Spellings) spellings = spellings_new();
+    for (size_t i = 0; i < listing->entries->len; i++)
+        spellings_add(spellings, entry_at(listing, i)->label);
+    for (size_t i = 0; i < listing->entries->len; i++) {
+        ListingEntry *entry = entry_at(listing, i);
+        entry->label =
+            g_string_chunk_insert_const(listing->texts, spellings_get(spellings, entry->label));
+    }
+}
+
+static char *matched_group(const GRegex *pattern, const char *name)
+{
+    g_autofree char *text = text_from_bytes(name);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(pattern, text, 0, &match))
+        return NULL;
+    /* Of alternatives such as (a)|(b), only one takes part. */
+    for (int capture = 1; capture < g_match_info_get_match_count(match); capture++) {
+        g_autofree char *group = g_match_info_fetch(match, capture);
+        if (group && *group)
+            return g_steal_pointer(&group);
+    }
+    return g_match_info_fetch(match, 0);
+}
+
+/* A bare name in a manifest may have been found in another folder. */
+static char *folder_group(const ListingEntry *entry)
+{
+    if (strchr(entry->name, '/'))
+        return g_path_get_dirname(entry->name);
+    g_autofree char *folder = g_path_get_dirname(entry->path);
+    return g_path_get_basename(folder);
+}
+
+/* By folder if there is no pattern. */
+static bool regroup(Listing *listing, const GRegex *pattern, GError **error)
+{
+    for (size_t i = 0; i < listing->entries->len; i++) {
+        ListingEntry *entry = entry_at(listing, i);
+        g_autofree char *group =
+            pattern ? matched_group(pattern, entry->name) : folder_group(entry);
+        if (!group || !*group)
+            return fail_usage(error, "--group-by: '%s' finds no group in '%s'",
+                              g_regex_get_pattern(pattern), entry->name);
+        entry->group = g_string_chunk_insert_const(listing->texts, group);
+    }
+    return true;
+}
+
+Listing *listing_read(const char *path, const char *group_by, Progress *progress, GError **error)
+{
+    g_autoptr(GRegex) pattern = NULL;
+    if (group_by && !g_str_equal(group_by, "folder")) {
+        g_autoptr(GError) fault = NULL;
+        g_autofree char *text = text_from_bytes(group_by);
+        pattern = g_regex_new(text, 0, 0, &fault);
+        if (!pattern) {
+            fail_usage(error, "--group-by: %s", fault->message);
+            return NULL;
+        }
+    }
+    g_autoptr(Listing) listing = g_new0(Listing, 1);
+    listing->entries = g_array_new(false, false, sizeof(ListingEntry));
+    listing->texts = g_string_chunk_new(65536);
+    bool ok;
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        ok = read_folder(listing, path, progress, error);
+    else if (listing_is_audio_name(path))
+        ok = fail(error, "%s: a dataset is a folder or a manifest, not one recording", path);
+    else
+        ok = manifest_read(path, listing, progress, error);
+    if (!ok || (group_by && !regroup(listing, pattern, error)))
+        return NULL;
+    unify_labels(listing);
+    return g_steal_pointer(&listing);
+}
+
+void listing_free(Listing *listing)
+{
+    if (!listing)
+        return;
+    g_array_unref(listing->entries);
+    g_string_chunk_free(listing->texts);
+    g_free(listing);
+}

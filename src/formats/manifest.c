@@ -1,0 +1,181 @@
+#include "src/formats/manifest.h"
+
+#include "src/formats/columns.h"
+#include "src/formats/label.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+    const Table *table;
+    SpanColumns columns;
+    int group, fold;
+    const char *folder; /* absolute */
+    TextPlace place;
+    GStringChunk *texts;
+} Manifest;
+
+static bool exists(const char *path)
+{
+    return access(path, F_OK) == 0;
+}
+
+/* Tidies the path, unless a ".." follows a link and so leads elsewhere than it seems to. */
+static char *absolute(const char *folder, const char *name)
+{
+    g_autofree char *tidy = g_canonicalize_filename(name, folder);
+    if (!strstr(name, "../") || *name == '/')
+        return g_steal_pointer(&tidy);
+    g_autofree char *plain = g_build_filename(folder, name, NULL);
+    return !exists(tidy) && exists(plain) ? g_steal_pointer(&plain) : g_steal_pointer(&tidy);
+}
+
+/* Takes `name`, which may be NULL. */
+static char *try_name(const char *folder, char *name)
+{
+    g_autofree char *path = name ? absolute(folder, name) : NULL;
+    g_free(name);
+    return path && exists(path) ? g_steal_pointer(&path) : NULL;
+}
+
+/* Looks where ESC-50 and UrbanSound8K keep their audio, and under the other byte forms that a name
+ * with accents has on disk. A file that is nowhere keeps its plain path, to be reported by it. */
+static char *locate(const char *folder, const char *given, const char *fold)
+{
+    g_autofree char *name = g_strdelimit(g_strdup(given), "\\", '/');
+    char *path = try_name(folder, g_strdup(given));
+    if (!path && strchr(given, '\\'))
+        path = try_name(folder, g_strdup(name));
+    if (!path && !g_str_is_ascii(name)) {
+        path = try_name(folder, g_convert(name, -1, "ISO-8859-1", "UTF-8", NULL, NULL, NULL));
+        path = path ? path : try_name(folder, g_utf8_normalize(name, -1, G_NORMALIZE_NFC));
+        path = path ? path : try_name(folder, g_utf8_normalize(name, -1, G_NORMALIZE_NFD));
+    }
+    static const char *const homes[] = {"audio/", "../audio/"};
+    for (size_t i = 0; !path && *name != '/' && i < G_N_ELEMENTS(homes); i++) {
+        path = try_name(folder, g_strconcat(homes[i], name, NULL));
+        if (!path && fold)
+            path = try_name(folder, g_strconcat(homes[i], "fold", fold, "/", name, NULL));
+    }
+    return path ? path : absolute(folder, name);
+}
+
+static const char *keep(const Manifest *manifest, size_t row, int column)
+{
+    const char *text = csv_text(manifest->table, row, column);
+    return text ? g_string_chunk_insert_const(manifest->texts, text) : NULL;
+}
+
+static bool read_span(Manifest *manifest, size_t row, ListingEntry *entry, GError **error)
+{
+    const SpanColumns *columns = &manifest->columns;
+    TextPlace *place = &manifest->place;
+    const char *start = csv_text(manifest->table, row, columns->start);
+    const char *end = csv_text(manifest->table, row, columns->end);
+    const char *duration = csv_text(manifest->table, row, columns->duration);
+    if (start && !text_read_time(place, "start", start, &entry->start_s, error))
+        return false;
+    if (end) {
+        if (!text_read_time(place, "end", end, &entry->end_s, error))
+            return false;
+    } else if (start && duration) {
+        if (!text_read_time(place, "duration", duration, &entry->end_s, error))
+            return false;
+        entry->end_s += entry->start_s;
+    }
+    return entry->end_s == 0 || entry->end_s > entry->start_s ||
+           fail_at(error, place, "the end (%g s) is not after the start (%g s)", entry->end_s,
+                   entry->start_s);
+}
+
+static bool read_row(Manifest *manifest, size_t row, ListingEntry *entry, GError **error)
+{
+    const char *name = csv_text(manifest->table, row, manifest->columns.file);
+    const TextPlace *place = &manifest->place;
+    *entry = (ListingEntry){.label = keep(manifest, row, manifest->columns.label),
+                            .group = keep(manifest, row, manifest->group),
+                            .fold = keep(manifest, row, manifest->fold)};
+    if (!name)
+        return fail_at(error, place, "the file is missing");
+    if (!entry->label)
+        return fail_at(error, place, "'%s' has no label", name);
+    if (strlen(entry->label) > LABEL_LONGEST)
+        return fail_at(error, place, "the label is past the limit of %d bytes", LABEL_LONGEST);
+    if (!entry->fold != !csv_text(manifest->table, 0, manifest->fold))
+        return fail_at(error, place, "%s fold, unlike line %d; give every row one, or none",
+                       entry->fold ? "has a" : "has no", csv_line(manifest->table, 0));
+    g_autofree char *path = locate(manifest->folder, name, entry->fold);
+    char *kept = g_string_chunk_insert(manifest->texts, name);
+    entry->name = strchr(path, '\\') ? kept : g_strdelimit(kept, "\\", '/');
+    entry->path = g_string_chunk_insert(manifest->texts, path);
+    return read_span(manifest, row, entry, error);
+}
+
+static bool same_label(const char *a, const char *b)
+{
+    g_autofree char *first = label_key(a);
+    g_autofree char *second = label_key(b);
+    return g_str_equal(first, second);
+}
+
+static bool read_rows(Manifest *manifest, GArray *entries, Progress *progress, GError **error)
+{
+    const Table *table = manifest->table;
+    g_autoptr(GHashTable) rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    size_t repeats = 0;
+    int first_repeat = 0;
+    for (size_t row = 0; row < table_rows(table); row++) {
+        if (progress_cancelled(progress))
+            return fail_as(error, ERROR_CANCELLED, "cancelled");
+        manifest->place.line = csv_line(table, row);
+        ListingEntry entry;
+        if (!read_row(manifest, row, &entry, error))
+            return false;
+        g_autofree char *clip = g_strdup_printf("%a %a %s", entry.start_s, entry.end_s, entry.path);
+        void *found;
+        if (!g_hash_table_lookup_extended(rows, clip, NULL, &found)) {
+            g_hash_table_insert(rows, g_steal_pointer(&clip), GSIZE_TO_POINTER(row));
+            g_array_append_val(entries, entry);
+            continue;
+        }
+        const size_t earlier = GPOINTER_TO_SIZE(found);
+        const char *label = csv_text(table, earlier, manifest->columns.label);
+        if (!same_label(label, entry.label))
+            return fail_at(error, &manifest->place,
+                           "'%s' is '%s' here but '%s' on line %d; for both, write one row with "
+                           "'%s+%s'",
+                           entry.name, entry.label, label, csv_line(table, earlier), label,
+                           entry.label);
+        if (repeats++ == 0)
+            first_repeat = manifest->place.line;
+    }
+    if (repeats)
+        progress_notice(progress, NOTICE_WARNING,
+                        "%s: line %d repeats an earlier row; such rows are left out (%zu in all)",
+                        manifest->place.path, first_repeat, repeats);
+    return true;
+}
+
+bool manifest_read(const char *path, Listing *listing, Progress *progress, GError **error)
+{
+    g_autoptr(Table) table = csv_read(path, FILE_COLUMN_NAMES, error);
+    if (!table)
+        return false;
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(whole);
+    Manifest manifest = {
+        .table = table, .folder = folder, .place = {.path = path}, .texts = listing->texts};
+    static const char *const group[] = {"group", "src_file", "fsid", NULL};
+    static const char *const fold[] = {"fold", NULL};
+    if (!columns_find(table, path, &manifest.columns, error) ||
+        !csv_column(table, path, group, &manifest.group, error) ||
+        !csv_column(table, path, fold, &manifest.fold, error))
+        return false;
+    /* UrbanSound8K's times tell where each slice was cut from its source. */
+    if (table_find(table, "slice_file_name") == manifest.columns.file)
+        manifest.columns.start = manifest.columns.end = -1;
+    if (table_rows(table) == 0)
+        return fail(error, "%s: no rows below the header", path);
+    return read_rows(&manifest, listing->entries, progress, error);
+}
