@@ -24,11 +24,16 @@ static int rank(const char *key)
     return g_str_equal(key, "speech") ? 0 : g_str_equal(key, "music") ? 1 : 2;
 }
 
+int label_compare(const char *a, const char *b)
+{
+    g_autofree char *first = fold(a);
+    g_autofree char *second = fold(b);
+    return rank(first) != rank(second) ? rank(first) - rank(second) : strcmp(first, second);
+}
+
 static int compare_parts(const void *a, const void *b)
 {
-    g_autofree char *first = fold(*(const char *const *)a);
-    g_autofree char *second = fold(*(const char *const *)b);
-    return rank(first) != rank(second) ? rank(first) - rank(second) : strcmp(first, second);
+    return label_compare(*(const char *const *)a, *(const char *const *)b);
 }
 
 char **label_parts(const char *label)
@@ -61,6 +66,15 @@ char *label_key(const char *label)
     g_auto(GStrv) parts = label_parts(label);
     g_autofree char *joined = g_strjoinv("+", parts);
     return fold(joined);
+}
+
+bool label_equal(const char *a, const char *b)
+{
+    if (g_str_equal(a, b))
+        return true;
+    g_autofree char *first = label_key(a);
+    g_autofree char *second = label_key(b);
+    return g_str_equal(first, second);
 }
 
 Spellings *spellings_new(void)

@@ -17,6 +17,10 @@ char *label_join(const char **parts);
 
 /* Equal for all spellings of one label; the caller frees it. */
 char *label_key(const char *label);
+bool label_equal(const char *a, const char *b);
+
+/* The canonical order of two parts, as strcmp gives it. */
+int label_compare(const char *a, const char *b);
 
 /* Chooses one spelling for each class of a file: lower case if that occurs, and always for speech,
  * music, silence and other; else the first seen. Add every label before getting any. */

@@ -1,9 +1,8 @@
 #include "src/formats/listing.h"
 
-#include "src/formats/label.h"
+#include "src/formats/labels_format.h"
 #include "src/formats/manifest.h"
 #include "src/formats/scan.h"
-#include "src/formats/text.h"
 
 #include <string.h>
 
@@ -47,6 +46,118 @@ static bool add_class_folders(Listing *listing, const Folder *folder, Progress *
     return true;
 }
 
+/* The paths of the files that are named as label files, without that ending. Looking here first
+ * spares a large folder of clips dozens of system calls for each. */
+static GHashTable *label_stems(const Folder *folder)
+{
+    GHashTable *stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < folder->others->len; i++) {
+        const char *path = folder->others->pdata[i], *format = labels_format_of_path(path);
+        if (format)
+            g_hash_table_add(
+                stems, g_strndup(path, strlen(path) - strlen(labels_extension(format, NULL))));
+    }
+    return stems;
+}
+
+/* What lies beside one recording. */
+typedef struct {
+    Timeline *timeline;
+    GError *fault;
+} Beside;
+
+static void beside_clear(void *data)
+{
+    Beside *beside = data;
+    timeline_free(beside->timeline);
+    g_clear_error(&beside->fault);
+}
+
+/* A Beside for each recording; NULL if cancelled. */
+static GArray *read_besides(const Folder *folder, Progress *progress)
+{
+    g_autoptr(GHashTable) stems = label_stems(folder);
+    g_autoptr(GArray) besides = g_array_new(false, false, sizeof(Beside));
+    g_array_set_clear_func(besides, beside_clear);
+    for (size_t i = 0; i < folder->audio->len; i++) {
+        if (progress_cancelled(progress))
+            return NULL;
+        const char *path = folder->audio->pdata[i];
+        g_autofree char *stem = g_strndup(path, (size_t)(extension_of(path) - path));
+        Beside beside = {0};
+        if (g_hash_table_contains(stems, stem) || g_hash_table_contains(stems, path))
+            labels_find_beside(path, &beside.timeline, NULL, &beside.fault);
+        g_array_append_val(besides, beside);
+    }
+    return g_steal_pointer(&besides);
+}
+
+/* Label files rule if one lies at the top, or if every subfolder has some. Else they are something
+ * like the word alignments in a class folder of speech. */
+static bool uses_label_files(const Folder *folder, const GArray *besides, Progress *progress)
+{
+    g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) labelled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (size_t i = 0; i < besides->len; i++) {
+        const Beside beside = g_array_index(besides, Beside, i);
+        const bool has_file = beside.timeline || beside.fault;
+        const char *name = (const char *)folder->audio->pdata[i] + folder->prefix;
+        const char *slash = strchr(name, '/');
+        if (!slash && has_file)
+            return true;
+        if (slash)
+            g_hash_table_add(all, g_strndup(name, (size_t)(slash - name)));
+        if (slash && has_file)
+            g_hash_table_add(labelled, g_strndup(name, (size_t)(slash - name)));
+    }
+    if (g_hash_table_size(labelled) == 0)
+        return false;
+    if (g_hash_table_size(labelled) == g_hash_table_size(all))
+        return true;
+    progress_notice(progress, NOTICE_WARNING,
+                    "%s: only some of its folders have label files, so the folders' names are the "
+                    "classes and the label files are not used",
+                    folder->given);
+    return false;
+}
+
+static void add_spans(Listing *listing, ListingEntry entry, const Timeline *timeline)
+{
+    entry.group = entry.name;
+    for (size_t i = 0; i < timeline->spans->len; i++) {
+        const TimelineSpan span = timeline_span(timeline, i);
+        entry.label = g_string_chunk_insert_const(listing->texts, span.label);
+        entry.start_s = span.start_s;
+        entry.end_s = span.end_s;
+        g_array_append_val(listing->entries, entry);
+    }
+}
+
+static bool add_label_files(Listing *listing, const Folder *folder, const GArray *besides,
+                            Progress *progress, GError **error)
+{
+    size_t unlabelled = 0;
+    const char *example = NULL;
+    for (size_t i = 0; i < besides->len; i++) {
+        const Beside beside = g_array_index(besides, Beside, i);
+        const ListingEntry entry = entry_for(listing, folder, folder->audio->pdata[i]);
+        if (beside.fault) {
+            progress_notice(progress, NOTICE_FAILURE, "%s", beside.fault->message);
+        } else if (beside.timeline) {
+            add_spans(listing, entry, beside.timeline);
+            listing->passed_over -= listing->passed_over > 0;
+        } else if (unlabelled++ == 0) {
+            example = entry.name;
+        }
+    }
+    if (unlabelled)
+        progress_notice(progress, NOTICE_WARNING,
+                        "%s: recordings without a label file, such as '%s', are left out (%zu)",
+                        folder->given, example, unlabelled);
+    return listing->entries->len > 0 ||
+           fail(error, "%s: its label files give no labelled span", folder->given);
+}
+
 static bool read_folder(Listing *listing, const char *path, Progress *progress, GError **error)
 {
     g_autofree char *root = g_canonicalize_filename(path, NULL);
@@ -57,7 +168,12 @@ static bool read_folder(Listing *listing, const char *path, Progress *progress, 
     if (audio->len == 0)
         return fail(error, "%s: no audio files in this folder or below it", path);
     const Folder folder = {path, strlen(root) + !g_str_has_suffix(root, "/"), audio, others};
-    return add_class_folders(listing, &folder, progress, error);
+    g_autoptr(GArray) besides = read_besides(&folder, progress);
+    if (!besides)
+        return fail_as(error, ERROR_CANCELLED, "cancelled");
+    return uses_label_files(&folder, besides, progress)
+               ? add_label_files(listing, &folder, besides, progress, error)
+               : add_class_folders(listing, &folder, progress, error);
 }
 
 static ListingEntry *entry_at(const Listing *listing, size_t index)

@@ -21,9 +21,11 @@ typedef struct {
     size_t passed_over; /* files that are no audio */
 } Listing;
 
-/* `path` is a folder with a folder for each class, or a manifest. `group_by` is NULL, "folder" (the
- * folder that holds each file) or a regular expression on the entry's name, whose first capture,
- * or else whose whole match, is the group. It overrides a manifest's groups. */
+/* `path` is a folder with a folder for each class; a folder of recordings with label files beside
+ * them, where each span is an entry and its recording is its group; or a manifest. `group_by` is
+ * NULL, "folder" (the folder that holds each file) or a regular expression on the entry's name,
+ * whose first capture, or else whose whole match, is the group. It overrides a manifest's groups.
+ */
 Listing *listing_read(const char *path, const char *group_by, Progress *progress, GError **error);
 void listing_free(Listing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)

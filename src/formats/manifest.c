@@ -112,13 +112,6 @@ static bool read_row(Manifest *manifest, size_t row, ListingEntry *entry, GError
     return read_span(manifest, row, entry, error);
 }
 
-static bool same_label(const char *a, const char *b)
-{
-    g_autofree char *first = label_key(a);
-    g_autofree char *second = label_key(b);
-    return g_str_equal(first, second);
-}
-
 static bool read_rows(Manifest *manifest, GArray *entries, Progress *progress, GError **error)
 {
     const Table *table = manifest->table;
@@ -141,7 +134,7 @@ static bool read_rows(Manifest *manifest, GArray *entries, Progress *progress, G
         }
         const size_t earlier = GPOINTER_TO_SIZE(found);
         const char *label = csv_text(table, earlier, manifest->columns.label);
-        if (!same_label(label, entry.label))
+        if (!label_equal(label, entry.label))
             return fail_at(error, &manifest->place,
                            "'%s' is '%s' here but '%s' on line %d; for both, write one row with "
                            "'%s+%s'",
