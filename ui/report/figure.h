@@ -14,10 +14,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figure, figure_free)
 
 typedef struct {
     const char *label; /* with its unit; may be NULL */
-    double from, to;   /* equal, to fit the data */
+    double from, to;   /* equal, to fit the data; else all beyond them is clipped */
     bool logarithmic;
     const char *const *categories; /* NULL-terminated: places 0, 1, … get these names */
-    bool clock;                    /* seconds, marked as 12:05 where the ticks are whole */
+    bool clock;                    /* seconds, marked as 12:05 */
 } Axis;
 
 /* Panels stack from the top, in heights proportional to `weight`; neighbours with the same x axis
@@ -28,8 +28,9 @@ typedef struct {
     double x, y;
 } Point;
 
-/* Each named series gets the next colour, its own marker and a place in the legend. `name` may be
- * NULL. A y of NAN breaks a line. `spread` is NULL, or the half height of each point's error bar.
+/* Each named series gets the next colour, its own marker and a place in the legend; a name keeps
+ * its look in every panel. `name` may be NULL. A y of NAN breaks a line. `spread` is NULL, or the
+ * half height of each point's error bar.
  */
 void panel_add_line(Panel *panel, const char *name, const Point *points, const double *spread,
                     size_t count);
@@ -70,7 +71,8 @@ void panel_add_lanes(Panel *panel, const LaneSpan *spans, size_t count, ssize_t 
 /* A small multiple for each of `count` curves of `length` values, in a grid, without axes. */
 void panel_add_gallery(Panel *panel, const float *curves, const char *const *captions, size_t count,
                        size_t length, ssize_t chosen);
-/* The grid that a gallery gets in so many cells, for paging and arrow keys. */
+/* The grid that a gallery gets in so many cells, for paging and arrow keys. Of more curves than
+ * that, the screen shows the page that holds `chosen`. */
 void figure_gallery_grid(Rect rect, int *columns, int *rows);
 
 /* Works at any size: labels, legends and then axes give way as room runs out. */
