@@ -26,7 +26,7 @@ typedef struct {
     NoiseKind noise;
     Source noise_source; /* for NOISE_RECORDED */
     double snr_db; /* −INFINITY: the noise alone, at one fixed level, for the clip's length */
-    uint64_t seed; /* the noise depends on this, the sources and the level alone */
+    uint64_t seed; /* the noise depends on this and the sources alone */
 } Clip;
 
 /* Depends on the sources' content, never on their paths, but for a source whose content is not
@@ -40,6 +40,6 @@ Renderer *renderer_new(void);
 void renderer_free(Renderer *renderer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Renderer, renderer_free)
 
-/* Free the stream before the renderer opens another. */
+/* The stream needs neither the clip nor the renderer afterwards. `renderer` may be NULL. */
 Stream *clip_open(const Clip *clip, int rate, Renderer *renderer, Progress *progress,
                   GError **error);

@@ -8,6 +8,9 @@
 
 enum { AUDIO_LOWEST_RATE = 1000, AUDIO_HIGHEST_RATE = 768000, AUDIO_MOST_CHANNELS = 64 };
 
+/* A usage error for a working rate outside the limits. */
+bool audio_check_rate(int rate, GError **error);
+
 /* A span of a recording. */
 typedef struct {
     const char *path;   /* not owned; "-" is standard input */
@@ -38,11 +41,12 @@ static inline void stream_free(Stream *stream)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stream, stream_free)
 
-/* Over floats in memory. The first borrows them; the second takes a reference. */
+/* Over floats in memory. The first borrows them; the others take a reference. */
 Stream *stream_of_samples(const float *samples, size_t count);
 Stream *stream_of_array(GArray *samples);
+Stream *stream_of_array_from(GArray *samples, size_t first);
 
-/* The rest of the stream as floats, but no more than `limit`, which must be under 2^30. The stream
+/* The rest of the stream as floats, but no more than `limit` or 2^30 − 1. The stream
  * can be read on from there; to tell whether all of it fits, ask for one more. NULL on error. */
 GArray *stream_read_all(Stream *stream, size_t limit, GError **error);
 

@@ -1,0 +1,279 @@
+/* A clip is built in stages: source, mixture, augmentation, noise. Setting a level takes a stage's
+ * power, so the stage is played once and measured; if it is short it is kept, else played again. */
+#include "src/audio/clip.h"
+
+#include "src/audio/augment.h"
+#include "src/audio/mix.h"
+#include "src/audio/noise.h"
+#include "src/audio/renderer.h"
+#include "src/base/maths.h"
+
+enum {
+    VERSION = 1, /* of the rendering, in every key */
+    MOST_OFFSETS_TRIED = 64,
+    MOST_LEVEL_DB = 120,
+};
+
+static const double NOISE_ALONE_POWER = 0.05 * 0.05;
+static const double PAUSE_BELOW = 1e-4; /* of a recording's power */
+
+typedef struct Render Render;
+typedef struct Stage Stage;
+
+struct Stage {
+    Stream *(*open)(Render *render, const Stage *stage);
+    Take take;
+    const Source *source;   /* of a recording */
+    const Stage *recording; /* that an excerpt comes from */
+    size_t offset, length;  /* of an excerpt, or of synthetic noise */
+};
+
+struct Render {
+    const Clip *clip;
+    int rate;
+    Renderer *renderer;
+    Progress *progress;
+    GError **error;
+    Stage source, under, under_excerpt, mixed, augmented, noise_source, noise;
+    Stage *dry; /* what is augmented: the source or the mixture */
+};
+
+static Hash join_source(Hash key, const Source *source)
+{
+    if (hash_equal(source->content, (Hash){0}))
+        key =
+            hash_number(hash_number(hash_text(key, source->path), source->channel), source->track);
+    key = hash_join(key, source->content);
+    return hash_number(hash_number(key, source->start_s), source->end_s);
+}
+
+Hash clip_key(const Clip *clip)
+{
+    Hash key = join_source(hash_number(hash_of("clip"), VERSION), &clip->source);
+    if (clip->under.path)
+        key = hash_number(join_source(hash_text(key, "under"), &clip->under), clip->under_db);
+    if (clip->augment)
+        key = hash_number(hash_text(key, "augment"), clip->augment);
+    if (clip->noise)
+        key = hash_number(hash_number(hash_text(key, "noise"), clip->noise), clip->snr_db);
+    if (clip->noise == NOISE_RECORDED)
+        key = join_source(key, &clip->noise_source);
+    if (clip->under.path || clip->augment || clip->noise)
+        key = hash_bytes(key, &clip->seed, sizeof clip->seed);
+    return key;
+}
+
+/* What is drawn depends on no level, so that the rows of a sweep differ in the level alone. */
+static Random draws(const Render *render, const char *purpose)
+{
+    const Clip *clip = render->clip;
+    const Random random = random_new(clip->seed, purpose);
+    const Hash sources = join_source((Hash){0}, &clip->source);
+    return random_for(&random, clip->under.path ? join_source(sources, &clip->under) : sources);
+}
+
+static Hash recording_key(const Render *render, const Source *source)
+{
+    return join_source(hash_number((Hash){0}, render->rate), source);
+}
+
+static Stream *play(Render *render, const Stage *stage)
+{
+    return stage->take.samples ? stream_of_array(stage->take.samples) : stage->open(render, stage);
+}
+
+static bool measure_stream(Render *render, Stage *stage, Stream *stream)
+{
+    if (!stream || !take_measure(&stage->take, stream, render->error))
+        return false;
+    if (stage->source)
+        renderer_remember(render->renderer, recording_key(render, stage->source), stage->take);
+    return true;
+}
+
+static bool measure(Render *render, Stage *stage)
+{
+    if (stage->take.measured)
+        return true;
+    g_autoptr(Stream) stream = stage->open(render, stage);
+    return measure_stream(render, stage, stream);
+}
+
+static Stream *open_recording(Render *render, const Stage *stage)
+{
+    return source_open(stage->source, render->rate, render->progress, render->error);
+}
+
+static Stage recording_stage(const Render *render, const Source *source)
+{
+    return (Stage){.open = open_recording,
+                   .source = source,
+                   .take = renderer_recall(render->renderer, recording_key(render, source))};
+}
+
+static Stream *open_excerpt(Render *render, const Stage *stage)
+{
+    return mix_loop(stage->recording->source, stage->recording->take.samples, render->rate,
+                    stage->offset, stage->length, render->progress);
+}
+
+/* Measures an excerpt of `length` samples. One that falls in a pause cannot be brought to a level,
+ * so the choice then moves on. */
+static bool choose_excerpt(Render *render, Stage *excerpt, Stage *recording, size_t length,
+                           Random random)
+{
+    if (!measure(render, recording))
+        return false;
+    if (recording->take.power == 0)
+        return fail_input(render->error, "%s: is silent, so it cannot be mixed in at a level",
+                          recording->source->path);
+    const size_t whole = recording->take.length;
+    const size_t offsets = whole >= length ? whole - length + 1 : whole;
+    const size_t first = random_below(&random, offsets);
+    const size_t stride = MAX(length / 2, offsets / MOST_OFFSETS_TRIED) + 1;
+    for (size_t moved = 0;; moved += stride) {
+        /* The steps may miss a sound at either end. */
+        const bool ends = moved >= offsets, last = moved >= offsets + stride;
+        take_clear(&excerpt->take);
+        *excerpt = (Stage){.open = open_excerpt,
+                           .recording = recording,
+                           .offset = last   ? offsets - 1
+                                     : ends ? 0
+                                            : (first + moved) % offsets,
+                           .length = length};
+        if (!measure(render, excerpt))
+            return false;
+        if (last || length < 2 || excerpt->take.power >= PAUSE_BELOW * recording->take.power)
+            return true;
+    }
+}
+
+static double gain_to(double power, const Stage *stage)
+{
+    return stage->take.power > 0 ? fmin(sqrt(power / stage->take.power), 1e30) : 0;
+}
+
+/* Both stages have been measured. */
+static Stream *open_sum(Render *render, const Stage *stage, const Stage *added, double above_db)
+{
+    g_autoptr(Stream) first = play(render, stage);
+    Stream *second = first ? play(render, added) : NULL;
+    if (!second)
+        return NULL;
+    return mix_sum(g_steal_pointer(&first), second,
+                   gain_to(stage->take.power / energy_ratio(above_db), added));
+}
+
+static Stream *open_mixed(Render *render, G_GNUC_UNUSED const Stage *stage)
+{
+    return open_sum(render, &render->source, &render->under_excerpt, render->clip->under_db);
+}
+
+static Stream *open_augmented(Render *render, G_GNUC_UNUSED const Stage *stage)
+{
+    Stream *dry = play(render, render->dry);
+    return dry ? augment(dry, render->clip->augment, render->rate, render->dry->take.power,
+                         draws(render, "augment"), render->error)
+               : NULL;
+}
+
+static Stream *open_synthetic(Render *render, const Stage *stage)
+{
+    const Random random = draws(render, "noise");
+    return render->clip->noise == NOISE_PINK
+               ? noise_pink(random, stage->length, render->rate, render->progress)
+               : noise_white(random, stage->length, render->progress);
+}
+
+/* The clip without its noise, ready to be played; NULL on error. */
+static Stage *prepare_signal(Render *render)
+{
+    const Clip *clip = render->clip;
+    render->dry = &render->source;
+    if (clip->under.path) {
+        if (!measure(render, &render->source))
+            return NULL;
+        render->under = recording_stage(render, &clip->under);
+        if (!choose_excerpt(render, &render->under_excerpt, &render->under,
+                            render->source.take.length, draws(render, "under")))
+            return NULL;
+        render->mixed.open = open_mixed;
+        render->dry = &render->mixed;
+    }
+    if (!clip->augment)
+        return render->dry;
+    if (clip->augment & AUGMENT_LEVEL && !measure(render, render->dry))
+        return NULL;
+    render->augmented.open = open_augmented;
+    return &render->augmented;
+}
+
+static bool prepare_noise(Render *render, size_t length)
+{
+    if (render->clip->noise == NOISE_RECORDED) {
+        render->noise_source = recording_stage(render, &render->clip->noise_source);
+        return choose_excerpt(render, &render->noise, &render->noise_source, length,
+                              draws(render, "noise"));
+    }
+    render->noise = (Stage){.open = open_synthetic, .length = length};
+    return measure(render, &render->noise);
+}
+
+static Stream *open_noisy(Render *render, Stage *signal)
+{
+    if (!measure(render, signal) || !prepare_noise(render, signal->take.length))
+        return NULL;
+    if (render->clip->snr_db > -INFINITY)
+        return open_sum(render, signal, &render->noise, render->clip->snr_db);
+    Stream *noise = play(render, &render->noise);
+    return noise ? mix_scale(noise, gain_to(NOISE_ALONE_POWER, &render->noise)) : NULL;
+}
+
+/* A short source is decoded ahead even where its power is not needed, for the clips to come. */
+static Stream *render_clip(Render *render)
+{
+    const Clip *clip = render->clip;
+    render->source = recording_stage(render, &clip->source);
+    if (!render->source.take.measured) {
+        g_autoptr(Stream) stream = open_recording(render, &render->source);
+        if (!stream)
+            return NULL;
+        const bool is_short =
+            stream->expected_samples > 0 && stream->expected_samples <= TAKE_LONGEST_KEPT;
+        if (!is_short && !clip->under.path && !clip->augment && !clip->noise)
+            return g_steal_pointer(&stream);
+        if (is_short && !measure_stream(render, &render->source, stream))
+            return NULL;
+    }
+    Stage *signal = prepare_signal(render);
+    if (!signal)
+        return NULL;
+    return clip->noise ? open_noisy(render, signal) : play(render, signal);
+}
+
+static bool check_level(double db, const char *what, GError **error)
+{
+    return fabs(db) <= MOST_LEVEL_DB ||
+           fail_usage(error, "%s of %g dB is beyond the limit of ±%d dB", what, db, MOST_LEVEL_DB);
+}
+
+Stream *clip_open(const Clip *clip, int rate, Renderer *renderer, Progress *progress,
+                  GError **error)
+{
+    if ((clip->under.path && !check_level(clip->under_db, "a mixing level", error)) ||
+        (clip->noise && clip->snr_db != -INFINITY && !check_level(clip->snr_db, "an SNR", error)))
+        return NULL;
+    g_autoptr(Renderer) own = renderer ? NULL : renderer_new();
+    Render render = {.clip = clip,
+                     .rate = rate,
+                     .renderer = renderer ? renderer : own,
+                     .progress = progress,
+                     .error = error};
+    Stream *stream = render_clip(&render);
+    Stage *const stages[] = {&render.source, &render.under,     &render.under_excerpt,
+                             &render.mixed,  &render.augmented, &render.noise_source,
+                             &render.noise};
+    for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)
+        take_clear(&stages[i]->take);
+    return stream;
+}

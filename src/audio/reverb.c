@@ -1,0 +1,78 @@
+/* A feedback delay network: eight delay lines, mixed by a Hadamard matrix and fed back. The matrix
+ * keeps energy, so each line's loss alone sets the decay. */
+#include "src/audio/augment.h"
+#include "src/audio/filter.h"
+#include "src/base/maths.h"
+
+enum { LINES = 8 };
+
+static const double SHORTEST_RT60_S = 0.15, LONGEST_RT60_S = 0.9;
+static const double LOWEST_WET_DB = -15, HIGHEST_WET_DB = 3; /* against the direct sound */
+static const double SHORTEST_DELAY_S = 0.007, LONGEST_DELAY_S = 0.045;
+
+typedef struct {
+    double dry, wet;
+    struct {
+        int start, end, position; /* in `memory` */
+        double loss;
+    } lines[LINES];
+    double memory[];
+} Reverb;
+
+/* Multiplies the energy by LINES. */
+static void hadamard(double x[LINES])
+{
+#pragma GCC unroll 3
+    for (int half = 1; half < LINES; half *= 2)
+#pragma GCC unroll 8
+        for (int i = 0; i < LINES; i++)
+            if (!(i & half)) {
+                const double a = x[i], b = x[i + half];
+                x[i] = a + b;
+                x[i + half] = a - b;
+            }
+}
+
+static void reverberate(void *state, float *samples, size_t count)
+{
+    Reverb *reverb = state;
+    for (size_t i = 0; i < count; i++) {
+        const double in = samples[i] + FILTER_FLOOR;
+        double echoes[LINES];
+#pragma GCC unroll 8
+        for (int l = 0; l < LINES; l++)
+            echoes[l] = reverb->lines[l].loss * reverb->memory[reverb->lines[l].position];
+        hadamard(echoes);
+        samples[i] = (float)(reverb->dry * in + reverb->wet * echoes[1]);
+#pragma GCC unroll 8
+        for (int l = 0; l < LINES; l++) {
+            reverb->memory[reverb->lines[l].position] = echoes[l] + in;
+            if (++reverb->lines[l].position == reverb->lines[l].end)
+                reverb->lines[l].position = reverb->lines[l].start;
+        }
+    }
+}
+
+Stream *augment_reverb(Stream *stream, int rate, Random random)
+{
+    const double rt60_s = augment_draw(&random, SHORTEST_RT60_S, LONGEST_RT60_S);
+    const double wet = energy_ratio(augment_draw(&random, LOWEST_WET_DB, HIGHEST_WET_DB));
+    const size_t memory = LINES * (size_t)(LONGEST_DELAY_S * rate + 1);
+    Reverb *reverb = g_malloc0(sizeof *reverb + memory * sizeof(double));
+    double kept = 0; /* the share of the energy that survives one round */
+    for (int l = 0, start = 0; l < LINES; l++) {
+        const double place = (l + random_uniform(&random)) / LINES;
+        const int delay =
+            (int)(rate * SHORTEST_DELAY_S * pow(LONGEST_DELAY_S / SHORTEST_DELAY_S, place));
+        const double share = energy_ratio(-60 * delay / (rt60_s * rate)) / LINES;
+        reverb->lines[l].start = reverb->lines[l].position = start;
+        reverb->lines[l].end = start += delay;
+        reverb->lines[l].loss = sqrt(share);
+        kept += share;
+    }
+    /* The echoes of an impulse have the energy kept + kept² + …; the whole keeps about its power.
+     */
+    reverb->dry = sqrt(1 / (1 + wet));
+    reverb->wet = reverb->dry * sqrt(wet * (1 - kept) / kept);
+    return filter_effect(stream, reverberate, reverb);
+}

@@ -1,0 +1,193 @@
+/* A span of a file as a mono stream: input, decoder, downmix, and then the resampler. */
+#include "src/audio/decoder.h"
+#include "src/audio/downmix.h"
+#include "src/audio/stream.h"
+#include "src/base/maths.h"
+
+#include <string.h>
+
+enum { MONO_PIECE = 16384, SURVEY_BLOCK = 16384 };
+
+typedef struct {
+    Stream stream;
+    Input *input;
+    Decoder *decoder;
+    int64_t wanted; /* frames of the span still to be decoded */
+    bool heard;     /* any were */
+    double start_s;
+    Downmix *downmix; /* NULL for a mono file, which is decoded straight into the caller's memory */
+    float *frames;    /* a block, interleaved */
+    size_t mixed, taken;
+    float mono[DOWNMIX_BLOCK];
+} Span;
+
+static bool finish(const Span *span, GError **error)
+{
+    const Decoder *decoder = span->decoder;
+    const char *name = span->input->name;
+    const char *fault = decoder->damaged ? "is damaged" : "is cut short, or has parts missing";
+    const bool faulty = decoder->damaged || decoder->cut_short;
+    if (!span->heard && span->start_s > 0)
+        return fail_input(error, "%s: ends before %g s, where the span starts", name,
+                          span->start_s);
+    if (!span->heard && faulty)
+        return fail_input(error, "%s: %s, and nothing of it decodes", name, fault);
+    if (faulty)
+        progress_notice(span->input->progress, NOTICE_WARNING, "%s: %s; what decodes is used", name,
+                        fault);
+    return true;
+}
+
+static ssize_t decode(Span *span, float *frames, size_t count, GError **error)
+{
+    count = MIN(count, (size_t)span->wanted);
+    if (count == 0)
+        return 0;
+    const ssize_t got = decoder_read(span->decoder, frames, count, error);
+    if (got < 0)
+        return -1;
+    span->heard |= got > 0;
+    span->wanted = (size_t)got < count ? 0 : span->wanted - got;
+    return span->wanted || finish(span, error) ? got : -1;
+}
+
+static ssize_t read_mixed(Span *span, float *samples, size_t count, GError **error)
+{
+    if (span->taken == span->mixed) {
+        const ssize_t got = decode(span, span->frames, DOWNMIX_BLOCK, error);
+        if (got <= 0)
+            return got;
+        span->mixed = got;
+        span->taken = 0;
+        if (downmix_run(span->downmix, span->frames, got, span->mono))
+            progress_notice(span->input->progress, NOTICE_INFO,
+                            "%s: where its channels cancel, the loudest is used",
+                            span->input->name);
+    }
+    count = MIN(count, span->mixed - span->taken);
+    memcpy(samples, span->mono + span->taken, count * sizeof *samples);
+    span->taken += count;
+    return (ssize_t)count;
+}
+
+static ssize_t span_read(Stream *stream, float *samples, size_t count, GError **error)
+{
+    Span *span = (Span *)stream;
+    size_t done = 0;
+    for (ssize_t got = 1; got && done < count; done += got) {
+        got = span->downmix ? read_mixed(span, samples + done, count - done, error)
+                            : decode(span, samples + done, MIN(count - done, MONO_PIECE), error);
+        if (got < 0)
+            return -1;
+    }
+    return (ssize_t)done;
+}
+
+static void span_free(Stream *stream)
+{
+    Span *span = (Span *)stream;
+    if (span->decoder)
+        span->decoder->free(span->decoder);
+    g_clear_pointer(&span->input, input_free);
+    g_clear_pointer(&span->downmix, downmix_free);
+    g_free(span->frames);
+    g_free(span);
+}
+
+static bool skip_to(Span *span, int64_t frame, int track, GError **error)
+{
+    if (span->decoder->seek) {
+        if (span->decoder->seek(span->decoder, frame))
+            return true;
+        const int channels = span->decoder->channels;
+        span->decoder->free(span->decoder);
+        if (!(span->decoder = decoder_open(span->input, track, error)))
+            return false;
+        if (span->decoder->channels != channels)
+            return fail_input(error, "%s: changed while it was read", span->input->name);
+    }
+    float *scratch = span->frames ? span->frames : span->mono;
+    for (ssize_t got = 1; got && frame > 0; frame -= got)
+        if ((got = decoder_read(span->decoder, scratch, MIN(frame, DOWNMIX_BLOCK), error)) < 0)
+            return false;
+    return true;
+}
+
+static int64_t frame_at(double seconds, int rate)
+{
+    return llround(fmin(seconds * rate, 0x1p52));
+}
+
+static bool span_start(Span *span, const Source *source, Progress *progress, GError **error)
+{
+    if (!(source->start_s >= 0) || !(source->end_s == 0 || source->end_s > source->start_s))
+        return fail_input(error, "%s: %g s to %g s is not a span of time", source->path,
+                          source->start_s, source->end_s);
+    if (!(span->input = input_open(source->path, progress, error)) ||
+        !(span->decoder = decoder_open(span->input, source->track, error)))
+        return false;
+    const int channels = span->decoder->channels, rate = span->decoder->rate;
+    if (source->channel < 0 || source->channel > channels)
+        return fail_input(error, "%s: has no channel %d, only %d", span->input->name,
+                          source->channel, channels);
+    if (channels > 1) {
+        span->downmix = downmix_new(channels, source->channel, rate);
+        span->frames = g_new(float, channels *DOWNMIX_BLOCK);
+    }
+    const int64_t first = frame_at(source->start_s, rate);
+    const double stated = span->decoder->expected_frames;
+    span->start_s = source->start_s;
+    span->wanted = source->end_s > 0 ? frame_at(source->end_s, rate) - first : INT64_MAX;
+    if (stated > 0)
+        span->stream.expected_samples = fmax(0, fmin(stated - (double)first, (double)span->wanted));
+    else if (source->end_s > 0)
+        span->stream.expected_samples = (double)span->wanted;
+    return first == 0 || skip_to(span, first, source->track, error);
+}
+
+static Span *span_open(const Source *source, Progress *progress, GError **error)
+{
+    Span *span = g_new0(Span, 1);
+    span->stream = (Stream){.read = span_read, .free = span_free};
+    if (span_start(span, source, progress, error))
+        return span;
+    span_free(&span->stream);
+    return NULL;
+}
+
+Stream *source_open(const Source *source, int rate, Progress *progress, GError **error)
+{
+    if (!audio_check_rate(rate, error))
+        return NULL;
+    Span *span = span_open(source, progress, error);
+    return span ? stream_resample(&span->stream, span->decoder->rate, rate, error) : NULL;
+}
+
+bool source_survey(const Source *source, Survey *survey, Progress *progress, GError **error)
+{
+    const Source whole = {.path = source->path, .channel = source->channel, .track = source->track};
+    Span *span = span_open(&whole, progress, error);
+    if (!span)
+        return false;
+    g_autoptr(Stream) stream = &span->stream;
+    const Decoder *decoder = span->decoder;
+    *survey = (Survey){.content = hash_number(hash_of("audio"), decoder->rate),
+                       .rate = decoder->rate,
+                       .channels = decoder->channels,
+                       .silent = true};
+    g_strlcpy(survey->codec, decoder->codec, sizeof survey->codec);
+
+    g_autofree float *block = g_new(float, SURVEY_BLOCK);
+    float first = 0;
+    size_t total = 0;
+    ssize_t got;
+    for (; (got = stream_read(stream, block, SURVEY_BLOCK, error)) > 0; total += got) {
+        survey->content = hash_bytes(survey->content, block, got * sizeof *block);
+        if (total == 0)
+            first = block[0];
+        for (ssize_t i = 0; survey->silent && i < got; i++)
+            survey->silent = block[i] == first;
+    }
+    survey->seconds = (double)total / decoder->rate;
+    return got == 0;
+}
