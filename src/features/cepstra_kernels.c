@@ -35,12 +35,12 @@ static void apply(const Bank *bank, const float *in, int stride, float *out)
         const float *weights = bank->weights + (size_t)strip * bank->inputs * LANES;
         Vec sums[CEPSTRA_BATCH] = {0};
         for (int i = bank->ranges[strip].first; i < bank->ranges[strip].end; i++)
-            EACH_WINDOW (w)
-                sums[w] += in[w * stride + i] * vec_load(weights + i * LANES);
-        EACH_WINDOW (w)
-            vec_store(out + (w * bank->strips + strip) * LANES, sums[w]);
+            EACH_WINDOW(w)
+        sums[w] += in[w * stride + i] * vec_load(weights + i * LANES);
+        EACH_WINDOW(w)
+        vec_store(out + (w * bank->strips + strip) * LANES, sums[w]);
     }
 }
 
-const CepstraKernels KERNELS_NAME(cepstra_baseline, cepstra_avx2, cepstra_avx512) = {
-    LANES, taper, power, apply};
+const CepstraKernels KERNELS_NAME(cepstra_baseline, cepstra_avx2, cepstra_avx512) = {LANES, taper,
+                                                                                     power, apply};

@@ -12,7 +12,8 @@
 enum {
     BLOCK = 128,           /* frames */
     PANEL_TILES = 4,       /* of atoms correlated at once when there is none */
-    GROUP_FLOATS = 8192,   /* what the frames that go in step may keep in the first-level cache */
+    GROUP_FLOATS = 9216,   /* what the frames that go in step may keep in the first-level cache */
+    CACHED_ATOMS = 2048,   /* a Gram matrix of 16 MiB */
     BLOCK_FLOATS = 1 << 22 /* bounds the bases of a block, and with them its time */
 };
 
@@ -124,12 +125,15 @@ Coder *coder_new_within(const Rows *atoms, int sparsity, size_t gram_bytes)
     plan->packed = pack_atoms(atoms, coder->kernels->tile);
     const int padded = round_up(count, coder->kernels->tile);
     if (pairs * sizeof(float) <= gram_bytes && (double)pairs * length <= GRAM_WORK)
-        plan->gram = gram_new((size_t)(count + OMP_MAX_GROUP) * padded);
+        plan->gram = gram_new((size_t)padded * padded);
     const bool gram = plan->gram != NULL;
     plan->stride = gram ? padded : round_up(length, coder->kernels->tile);
     const size_t basis = (size_t)plan->steps * plan->stride;
     coder->block = (int)CLAMP(BLOCK_FLOATS / basis, 1, BLOCK);
-    coder->group = gram ? (int)CLAMP(GROUP_FLOATS / basis, 2, OMP_MAX_GROUP) : coder->block;
+    plan->uncached = count > CACHED_ATOMS;
+    /* To fetch a row ahead takes a second frame to work on meanwhile. */
+    const int group = plan->uncached ? 2 : (int)CLAMP(GROUP_FLOATS / basis, 1, OMP_MAX_GROUP);
+    coder->group = gram ? group : coder->block;
     coder->panel = gram ? plan->stride : PANEL_TILES * coder->kernels->tile;
     for (int first = 0; gram && first < count; first += BLOCK)
         coder->kernels->correlate(plan, rows_values(atoms, first), MIN(BLOCK, count - first), 0,

@@ -57,32 +57,35 @@ static void correlate(const OmpPlan *plan, const float *frames, int count, int f
         }
 }
 
-/* For each lane, the largest magnitude so far and where the tile that held it starts. */
+/* For each lane, the largest magnitude so far and where the tile that held it starts. A magnitude's
+ * last bits, which are rounding error, give way to the number of its vector in the tile. */
 typedef struct {
     Vec peak;
     VecInt start;
 } Search;
 
+enum { VECTOR_BITS = 7 };
+
 static inline void search_tile(Search *search, const Vec tile[TILE_VECTORS], int start)
 {
-    Vec peak = vec_abs(tile[0]);
+    Vec peak = {0};
     EACH_VECTOR(v)
-    peak = v ? vec_max(peak, vec_abs(tile[v])) : peak;
+    {
+        const Vec marked = (Vec)(((VecInt)tile[v] & (INT32_MAX - VECTOR_BITS)) | v);
+        peak = v ? vec_max(peak, marked) : marked;
+    }
     const VecInt better = peak > search->peak;
     search->start = (better & start) | (~better & search->start);
     search->peak = vec_max(peak, search->peak);
 }
 
 /* Free of branches, which no predictor could learn. */
-static inline int search_result(Search search, const float *values)
+static inline int search_result(Search search)
 {
-    const float peak = vec_peak(search.peak);
-    const int lane = __builtin_ctz(vec_at_least(search.peak, vec_all(peak)) | 1U << (LANES - 1));
-    const int first = search.start[lane] + lane;
-    unsigned holders = 1U << (TILE_VECTORS - 1);
-    EACH_VECTOR(v)
-    holders |= (unsigned)(fabsf(values[first + v * LANES]) >= peak) << v;
-    return first + __builtin_ctz(holders) * LANES;
+    const VecInt places =
+        search.start + ((VecInt)search.peak & VECTOR_BITS) * LANES + vec_lane_numbers();
+    const unsigned holders = vec_at_least(search.peak, vec_all(vec_peak(search.peak)));
+    return places[__builtin_ctz(holders | 1U << (LANES - 1))];
 }
 
 static int largest(const float *values, int count)
@@ -94,7 +97,7 @@ static int largest(const float *values, int count)
         tile[v] = vec_load(values + start + v * LANES);
         search_tile(&search, tile, start);
     }
-    return search_result(search, values);
+    return search_result(search);
 }
 
 /* Completes the next row of L for an atom with `outside` energy outside the span so far. */
@@ -124,7 +127,7 @@ static inline void choose(const OmpPlan *plan, Fit *fit, int atom, float correla
 }
 
 /* Takes the newest atom out of the correlations, and returns the best one to follow it.
- * Meanwhile it fetches `upcoming`, the row of G that the next sweep will need. */
+ * Meanwhile it fetches `upcoming`, a row of G, unless that is NULL. */
 static inline int sweep(const OmpPlan *plan, const Fit *fit, float *correlations,
                         const float *upcoming)
 {
@@ -138,7 +141,7 @@ static inline int sweep(const OmpPlan *plan, const Fit *fit, float *correlations
         Vec tile[TILE_VECTORS];
         EACH_VECTOR(v)
         tile[v] = vec_load(gram + start + v * LANES);
-        for (int i = 0; i < TILE; i += LINE_FLOATS)
+        for (int i = 0; upcoming && i < TILE; i += LINE_FLOATS)
             __builtin_prefetch(upcoming + start + i, 0, 2);
         float *q = basis + start;
         for (int j = 0; j < k; j++, q += stride)
@@ -153,7 +156,7 @@ static inline int sweep(const OmpPlan *plan, const Fit *fit, float *correlations
         }
         search_tile(&search, tile, start);
     }
-    return search_result(search, correlations);
+    return search_result(search);
 }
 
 static void pursue(const OmpPlan *plan, Fit *fits, int count, float *correlations)
@@ -166,10 +169,12 @@ static void pursue(const OmpPlan *plan, Fit *fits, int count, float *correlation
         for (int f = 0; f < count; f++)
             if (!fits[f].stopped)
                 choose(plan, &fits[f], next[f], correlations[f * stride + next[f]]);
-        for (int f = 0; f < count && step < plan->steps; f++)
+        for (int f = 0; f < count && step < plan->steps; f++) {
+            const size_t following = next[f + 1 < count ? f + 1 : 0];
+            const float *upcoming = plan->uncached ? plan->gram + following * stride : NULL;
             if (!fits[f].stopped)
-                next[f] = sweep(plan, &fits[f], correlations + f * stride,
-                                plan->gram + (size_t)next[f + 1 < count ? f + 1 : 0] * stride);
+                next[f] = sweep(plan, &fits[f], correlations + f * stride, upcoming);
+        }
     }
 }
 

@@ -24,8 +24,9 @@ typedef struct {
     const Rows *atoms;
     int steps;     /* the most atoms that a frame can take */
     float *packed; /* the atoms as [tiles][length][tile], padded with zeros */
-    float *gram;   /* [atoms][stride], padded with zeros; or NULL */
+    float *gram;   /* [atoms][stride], rows padded with zeros; or NULL */
     int stride;    /* of `gram` and of a Fit's basis; a multiple of the kernels' tile */
+    bool uncached; /* `gram` is too large for the caches, so its rows are fetched ahead */
 } OmpPlan;
 
 typedef struct {
@@ -39,7 +40,7 @@ typedef struct {
     void (*pursue)(const OmpPlan *plan, Fit *fits, int count, float *correlations);
     /* One step without it: takes `atom` and projects it out of `residual`, or stops the fit. */
     void (*take)(const OmpPlan *plan, Fit *fit, int atom, float *residual);
-    /* The place of a value of the largest magnitude. `count` is a multiple of the tile. */
+    /* The place of the largest magnitude, to six digits. `count` is a multiple of the tile. */
     int (*largest)(const float *values, int count);
     /* Turns the projections into the code. */
     void (*solve)(const OmpPlan *plan, Fit *fit);

@@ -20,7 +20,8 @@ typedef struct {
     const Rows *frames;
     int rate;
     Rows *atoms;
-    double residual; /* relative, from the last run that has one */
+    int copies;      /* of the recording to code, or dictionaries to learn side by side */
+    double residual; /* relative; NAN if the job has none */
 } Bench;
 
 typedef void WorkFn(Bench *bench, Task *task);
@@ -38,23 +39,44 @@ static void run_floor(Bench *bench, G_GNUC_UNUSED Task *task)
     free(out);
 }
 
+static void encode(const Bench *bench, double *left, Task *task)
+{
+    g_autoptr(Coder) coder = coder_new(bench->atoms, SPARSITY);
+    for (int copy = 0; copy < bench->copies; copy++) {
+        g_autoptr(Rows) codes = coder_new_codes(coder);
+        coder_encode(coder, bench->frames->values, bench->frames->count, codes, left, task, NULL);
+    }
+}
+
+/* Like SPAMS's omp, it yields the codes alone. */
 static void run_omp(Bench *bench, Task *task)
 {
-    const Rows *frames = bench->frames;
-    g_autoptr(Coder) coder = coder_new(bench->atoms, SPARSITY);
-    g_autoptr(Rows) codes = coder_new_codes(coder);
+    encode(bench, NULL, task);
+}
+
+static void measure_omp_residual(Bench *bench, Task *task)
+{
     double left = 0;
-    coder_encode(coder, frames->values, frames->count, codes, &left, task, NULL);
-    bench->residual = sqrt(left / maths_kernels()->energy(frames->values, frames->count * FRAME));
+    encode(bench, &left, task);
+    bench->residual =
+        sqrt(left / maths_kernels()->energy(bench->frames->values, bench->frames->count * FRAME));
+}
+
+static bool learn_one(Task *task, size_t copy, void *data, GError **error)
+{
+    Bench *bench = data;
+    const KsvdSettings settings = {(int)bench->atoms->count, SPARSITY, PASSES,
+                                   random_new(copy, "bench"), -1};
+    g_auto(Learned) learned = {0};
+    const bool done = ksvd_learn(bench->frames, settings, &learned, task, error);
+    if (copy == 0)
+        bench->residual = learned.relative_residual;
+    return done;
 }
 
 static void run_learn(Bench *bench, Task *task)
 {
-    const KsvdSettings settings = {(int)bench->atoms->count, SPARSITY, PASSES,
-                                   random_new(0, "bench"), -1};
-    g_auto(Learned) learned = {0};
-    ksvd_learn(bench->frames, settings, &learned, task, NULL);
-    bench->residual = learned.relative_residual;
+    task_for(task, bench->copies, learn_one, bench, NULL);
 }
 
 static void run_mfcc(Bench *bench, G_GNUC_UNUSED Task *task)
@@ -67,18 +89,19 @@ static void run_mfcc(Bench *bench, G_GNUC_UNUSED Task *task)
 typedef struct {
     const char *name;
     WorkFn *work, *peer;
-    int atoms, threads, runs;
+    int atoms, copies, threads, runs;
 } Job;
 
 static const Job JOBS[] = {
-    {"omp_128x600", run_omp, run_floor, 600, 1, 7},
-    {"omp_128x1200", run_omp, run_floor, 1200, 1, 5},
-    {"omp_128x600_two_threads", run_omp, run_omp, 600, 2, 7},
-    {"learn", run_learn, NULL, 150, 1, 3},
-    {"learn_two_threads", run_learn, run_learn, 150, 2, 3},
-    {"mfcc", run_mfcc, NULL, 0, 1, 7},
-    {"omp_128x6000", run_omp, run_floor, 6000, 1, 2},
-    {"omp_128x30000", run_omp, run_floor, 30000, 1, 1},
+    {"omp_128x600", run_omp, run_floor, 600, 1, 1, 7},
+    {"omp_128x1200", run_omp, run_floor, 1200, 1, 1, 5},
+    {"learn", run_learn, NULL, 150, 1, 1, 3},
+    {"mfcc", run_mfcc, NULL, 0, 1, 1, 7},
+    {"omp_8_times_two_threads", run_omp, run_omp, 600, 8, 2, 3},
+    {"learn_two_threads", run_learn, run_learn, 150, 1, 2, 3},
+    {"learn_4_times_two_threads", run_learn, run_learn, 150, 4, 2, 2},
+    {"omp_128x6000", run_omp, run_floor, 6000, 1, 1, 2},
+    {"omp_128x30000", run_omp, run_floor, 30000, 1, 1, 1},
 };
 
 static double best_time(WorkFn *work, Bench *bench, int threads, int runs)
@@ -114,7 +137,7 @@ static Rows *noise_atoms(int count)
 static void report(const Job *job, const Rows *frames, int rate)
 {
     g_autoptr(Rows) atoms = noise_atoms(job->atoms);
-    Bench bench = {frames, rate, atoms, NAN};
+    Bench bench = {frames, rate, atoms, job->copies, NAN};
     const double ours = best_time(job->work, &bench, job->threads, job->runs);
     const double peer = job->peer ? best_time(job->peer, &bench, 1, job->runs) : NAN;
     printf("%s,%.5f,", job->name, ours);
@@ -124,6 +147,7 @@ static void report(const Job *job, const Rows *frames, int rate)
         printf(",,");
     printf("%s", cpu_isa_name(cpu_isa()));
     if (job->peer == run_floor) {
+        best_time(measure_omp_residual, &bench, 1, 1);
         struct rusage usage;
         getrusage(RUSAGE_SELF, &usage);
         printf("; %.2f times the sgemm floor; peak so far %ld MiB", ours / peer,

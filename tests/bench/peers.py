@@ -51,7 +51,8 @@ def time_spams(samples: np.ndarray) -> None:
     import spams
 
     frames = samples[: len(samples) // FRAME * FRAME].reshape(-1, FRAME).T
-    code = partial(spams.omp, frames, L=SPARSITY, numThreads=1)
+    # Without eps and lambda1, SPAMS reads them from dead variables and may choose no atoms.
+    code = partial(spams.omp, frames, L=SPARSITY, eps=0.0, lambda1=0.0, numThreads=1)
 
     def report(job: str, seconds: float, routine: str, atoms: np.ndarray) -> None:
         left = np.linalg.norm(frames - atoms @ code(atoms)) / np.linalg.norm(frames)

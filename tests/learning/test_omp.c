@@ -121,7 +121,7 @@ static void test_reference(void)
 {
     assert_shape(128, 600, 13, 5, 13);
     assert_shape(21, 53, 4, 140, 4); /* ragged vectors, and more than one block */
-    assert_shape(19, 2500, 5, 7, 5); /* more than one panel */
+    assert_shape(19, 2500, 5, 7, 5); /* many panels, and a Gram matrix that is fetched ahead */
     assert_shape(1, 1, 1, 3, 1);
 }
 
@@ -202,6 +202,26 @@ static void test_threads(void)
     }
 }
 
+/* A stream is coded in pieces of any size. */
+static void test_frame_by_frame(void)
+{
+    Random random = random_new(7, "omp");
+    g_autoptr(Rows) atoms = unit_rows(&random, 90, 32);
+    g_autoptr(Rows) frames = unit_rows(&random, 11, 32);
+    EACH_WAY(way)
+    {
+        double energy;
+        g_autoptr(Rows) together = encode(atoms, 5, way, frames, 1, &energy);
+        g_auto(TestTask) test = test_task(1);
+        g_autoptr(Coder) coder = coder_new_within(atoms, 5, GRAM_BUDGETS[way]);
+        g_autoptr(Rows) apart = coder_new_codes(coder);
+        for (size_t f = 0; f < frames->count; f++)
+            g_assert_true(
+                coder_encode(coder, rows_values(frames, f), 1, apart, NULL, &test.task, NULL));
+        assert_same_bits(together, apart);
+    }
+}
+
 static void test_cancel(void)
 {
     Random random = random_new(6, "omp");
@@ -228,6 +248,7 @@ int main(int argc, char **argv)
     test_add_per_isa("/omp/zero-frame", test_zero_frame);
     test_add_per_isa("/omp/level", test_level);
     test_add_per_isa("/omp/threads", test_threads);
+    test_add_per_isa("/omp/frame-by-frame", test_frame_by_frame);
     test_add_per_isa("/omp/cancel", test_cancel);
     return test_run();
 }
