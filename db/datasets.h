@@ -6,6 +6,15 @@
 #include "src/base/task.h"
 #include "src/experiment/corpus.h"
 
+/* A folder, a manifest or, with a label, one recording. All texts but the path may be NULL. */
+typedef struct {
+    const char *path;
+    const char *label;    /* the class of all its clips */
+    const char *match;    /* a regular expression that a clip's name must match */
+    const char *group_by; /* as for listing_read */
+    int channel, track;
+} DatasetOrigin;
+
 /* These return NULL on an error. */
 GStrv dataset_names(Workspace *workspace, GError **error);
 
@@ -20,17 +29,20 @@ Table *dataset_classes(Workspace *workspace, const char *name, GError **error);
  * unreadable or excluded), problem, path */
 Table *dataset_clips(Workspace *workspace, const char *name, GError **error);
 
-/* The clips that experiments use. A file whose size or times have changed is hashed again, and one
- * that is gone is left out with a notice. */
+/* The clips that experiments use: all but the silent, unreadable and excluded. A file whose size or
+ * times have changed is hashed again, and one that is gone is left out with a failure notice. */
 Corpus *dataset_load(Workspace *workspace, const char *name, Task *task, GError **error);
 
 /* The path belongs to the caller. */
 bool dataset_clip_source(Workspace *workspace, int64_t clip, Source *source, GError **error);
 
+/* A NULL label brings back the listed one. */
 bool dataset_relabel(Workspace *workspace, const int64_t *clips, size_t count, const char *label,
                      GError **error);
 bool dataset_exclude(Workspace *workspace, const int64_t *clips, size_t count, bool excluded,
                      GError **error);
+
+bool dataset_remove(Workspace *workspace, const char *name, GError **error);
 
 /* Surveys plain files in parallel, and decodes only those that are new or changed since the
  * workspace last saw them. Fills in each source's content. A file that fails gets a failure notice,

@@ -9,6 +9,7 @@
 bool dictionary_save(Workspace *workspace, const char *name, const Dictionary *dictionary,
                      const char *dataset, const char *command, GError **error);
 Dictionary *dictionary_load(Workspace *workspace, const char *name, GError **error);
+bool dictionary_remove(Workspace *workspace, const char *name, GError **error);
 GStrv dictionary_names(Workspace *workspace, GError **error);
 /* dictionary, atoms, frame, rate, classes, dataset, created, command */
 Table *dictionary_list(Workspace *workspace, GError **error);
@@ -16,6 +17,7 @@ Table *dictionary_list(Workspace *workspace, GError **error);
 bool model_save(Workspace *workspace, const char *name, const Model *model, const char *command,
                 GError **error);
 Model *model_load(Workspace *workspace, const char *name, GError **error);
+bool model_remove(Workspace *workspace, const char *name, GError **error);
 GStrv model_names(Workspace *workspace, GError **error);
 /* model, features, classifier, classes, created, command */
 Table *model_list(Workspace *workspace, GError **error);

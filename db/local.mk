@@ -1,0 +1,5 @@
+libworkspace_a_SOURCES += %D%/sql.c %D%/sql.h %D%/schema.c %D%/schema.h \
+	%D%/workspace.c %D%/workspace.h %D%/connection.h %D%/cache.c %D%/cache.h \
+	%D%/files.c %D%/files.h %D%/roster.c %D%/roster.h %D%/datasets.c %D%/datasets.h \
+	%D%/jobs.c %D%/jobs.h %D%/learned.c %D%/learned.h \
+	%D%/results.c %D%/results.h %D%/decisions.c %D%/decisions.h
