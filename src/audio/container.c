@@ -105,7 +105,8 @@ static Container examine_wav(Input *input, bool big_endian)
     return (Container){0};
 }
 
-/* An AIFF file states its whole length, and an AU file that of its samples. Either may lack it. */
+/* A Wave64 or AIFF file states its whole length, and an AU file that of its samples. Either may
+ * lack it. */
 static Container examine_length(const Input *input, uint64_t start, uint64_t length)
 {
     /* Many writers count a last byte of padding that they leave out. */
@@ -141,13 +142,15 @@ static Container examine_ogg(Input *input, const unsigned char *first_page)
 
 Container container_examine(Input *input)
 {
-    unsigned char head[18];
+    unsigned char head[24];
     if (!input_peek(input, 0, head, sizeof head))
         return (Container){0};
     if (has_tag(head + 8, "WAVE"))
         return examine_wav(input, has_tag(head, "RIFX"));
     if (has_tag(head, "OggS"))
         return examine_ogg(input, head);
+    if (has_tag(head, "riff"))
+        return examine_length(input, 0, number(head + 16, 8, false));
     if (has_tag(head, "FORM"))
         return examine_length(input, 0, number(head + 4, 4, true));
     if (has_tag(head, ".snd"))

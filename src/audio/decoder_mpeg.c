@@ -27,6 +27,14 @@ static off_t io_seek(void *input, off_t offset, int whence)
     return input_seek(input, offset, whence);
 }
 
+/* Files that were joined end to end have tags between their frames. */
+static bool has_tag(Input *input, int64_t offset)
+{
+    char start[4] = "";
+    input_peek(input, offset, start, 3);
+    return g_strv_contains((const char *const[]){"ID3", "TAG", "APE", NULL}, start);
+}
+
 /* The library finds the next frame silently, so damage shows only as a gap between two. */
 static void note_frame(Mpeg *self, off_t number)
 {
@@ -34,7 +42,8 @@ static void note_frame(Mpeg *self, off_t number)
     if (mpg123_info(self->handle, &info) != MPG123_OK)
         return;
     const off_t offset = mpg123_framepos(self->handle);
-    if (self->next_offset && number == self->next_number && offset != self->next_offset)
+    if (self->next_offset && number == self->next_number && offset != self->next_offset &&
+        !has_tag(self->decoder.input, self->next_offset))
         self->decoder.damaged = true;
     self->next_number = number + 1;
     self->next_offset = offset + info.framesize;

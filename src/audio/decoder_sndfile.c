@@ -3,16 +3,18 @@
 
 #include <pthread.h>
 #include <sndfile.h>
+#include <string.h>
 
-enum { SHORTS = 16384, MOST_FAULTS_IN_A_ROW = 64 };
+enum { SHORTS = 16384, LONGEST_OGG_BLOCK = 8192, SHORTEST_GAP = 4096, LONGEST_GAP = 1 << 24 };
 
 typedef struct {
     Decoder decoder;
     SNDFILE *file;
     const SampleKernels *kernels;
     int64_t position;
-    int64_t promised; /* the frames that the header states, where it can be believed; else 0 */
-    bool truncated;
+    int64_t promised; /* with fewer frames than this, some are missing */
+    int64_t gap;      /* frames of silence that come next */
+    bool flac, truncated, ended;
     int16_t *shorts; /* for 16-bit files, which libsndfile converts one sample at a time */
 } Sndfile;
 
@@ -79,23 +81,54 @@ static sf_count_t read_once(Sndfile *self, float *frames, size_t count)
     return got;
 }
 
+/* The FLAC decoder never recovers from damage, so a new one looks ever further beyond it. */
+static bool resume(Sndfile *self)
+{
+    for (int64_t gap = SHORTEST_GAP; gap <= LONGEST_GAP && self->position + gap < self->promised;
+         gap *= 2) {
+        SF_INFO info = {0};
+        sf_close(self->file);
+        input_start_at(self->decoder.input, 0);
+        if (!(self->file = open_input(self->decoder.input, &info)) ||
+            info.channels != self->decoder.channels)
+            break;
+        if (sf_seek(self->file, self->position + gap, SEEK_SET) >= 0) {
+            self->gap = gap;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Silence stands for what was passed over, so that later times stay true. */
+static sf_count_t fill_gap(Sndfile *self, float *frames, size_t count)
+{
+    const sf_count_t filled = MIN(self->gap, (int64_t)count);
+    memset(frames, 0, filled * self->decoder.channels * sizeof *frames);
+    self->gap -= filled;
+    return filled;
+}
+
 static ssize_t read_frames(Decoder *decoder, float *frames, size_t count,
                            G_GNUC_UNUSED GError **error)
 {
     Sndfile *self = (Sndfile *)decoder;
-    for (int faults = 0; faults < MOST_FAULTS_IN_A_ROW; faults++) {
-        const sf_count_t got = read_once(self, frames, count);
-        const bool fault = sf_error(self->file) != SF_ERR_NO_ERROR;
-        decoder->damaged |= fault;
-        if (got > 0) {
-            self->position += got;
-            return got;
-        }
-        if (!fault)
-            break;
+    sf_count_t got = 0;
+    if (!self->gap && !self->ended) {
+        got = read_once(self, frames, count);
+        decoder->damaged |= sf_error(self->file) != SF_ERR_NO_ERROR;
+        self->ended = got <= 0 && !(self->flac && resume(self));
     }
-    decoder->cut_short = self->truncated || self->position < self->promised;
-    return 0;
+    if (self->gap) {
+        got = fill_gap(self, frames, count);
+        decoder->damaged = true;
+    }
+    if (self->ended) {
+        decoder->cut_short = self->truncated || self->position < self->promised;
+        return 0;
+    }
+    self->position += got;
+    return got;
 }
 
 static bool seek_frame(Decoder *decoder, int64_t frame)
@@ -108,7 +141,8 @@ static bool seek_frame(Decoder *decoder, int64_t frame)
 static void close_file(Decoder *decoder)
 {
     Sndfile *self = (Sndfile *)decoder;
-    sf_close(self->file);
+    if (self->file)
+        sf_close(self->file);
     g_free(self->shorts);
     g_free(self);
 }
@@ -146,7 +180,12 @@ Decoder *decoder_open_sndfile(Input *input, Container container)
     Sndfile *self = g_new0(Sndfile, 1);
     self->file = file;
     self->kernels = sample_kernels();
-    self->promised = info.frames < SF_COUNT_MAX / 2 ? MAX(info.frames, 0) : 0;
+    const int64_t stated = info.frames < SF_COUNT_MAX / 2 ? MAX(info.frames, 0) : 0;
+    self->promised = stated;
+    /* An Ogg stream that was cut from a longer one counts a first block that it cannot decode. */
+    if (container.kind == CONTAINER_OGG)
+        self->promised -= LONGEST_OGG_BLOCK;
+    self->flac = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC;
     self->truncated = container.cut_short;
     if (encoding == SF_FORMAT_PCM_16)
         self->shorts = g_new(int16_t, SHORTS);
@@ -156,7 +195,7 @@ Decoder *decoder_open_sndfile(Input *input, Container container)
                               .input = input,
                               .rate = info.samplerate,
                               .channels = info.channels,
-                              .expected_frames = (double)self->promised};
+                              .expected_frames = (double)stated};
     g_strlcpy(self->decoder.codec, encodings[row].codec, sizeof self->decoder.codec);
     return &self->decoder;
 }

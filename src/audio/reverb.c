@@ -19,35 +19,53 @@ typedef struct {
     double memory[];
 } Reverb;
 
-/* Multiplies the energy by LINES. */
-static void hadamard(double x[LINES])
+/* One of the three steps of the Hadamard matrix; each doubles the energy. */
+static inline void butterflies(double x[LINES], int half)
 {
-#pragma GCC unroll 3
-    for (int half = 1; half < LINES; half *= 2)
 #pragma GCC unroll 8
-        for (int i = 0; i < LINES; i++)
-            if (!(i & half)) {
-                const double a = x[i], b = x[i + half];
-                x[i] = a + b;
-                x[i + half] = a - b;
-            }
+    for (int i = 0; i < LINES; i++)
+        if (!(i & half)) {
+            const double a = x[i], b = x[i + half];
+            x[i] = a + b;
+            x[i + half] = a - b;
+        }
 }
 
-static void reverberate(void *state, float *samples, size_t count)
+/* For as many samples as no line wraps round in. */
+static void reverberate_run(Reverb *reverb, float *samples, size_t count)
 {
-    Reverb *reverb = state;
+    double *taps[LINES], losses[LINES];
+    for (int l = 0; l < LINES; l++) {
+        taps[l] = reverb->memory + reverb->lines[l].position;
+        losses[l] = reverb->lines[l].loss;
+    }
     for (size_t i = 0; i < count; i++) {
         const double in = samples[i] + FILTER_FLOOR;
         double echoes[LINES];
 #pragma GCC unroll 8
         for (int l = 0; l < LINES; l++)
-            echoes[l] = reverb->lines[l].loss * reverb->memory[reverb->lines[l].position];
-        hadamard(echoes);
+            echoes[l] = losses[l] * taps[l][i];
+        butterflies(echoes, 1);
+        butterflies(echoes, 2);
+        butterflies(echoes, 4);
         samples[i] = (float)(reverb->dry * in + reverb->wet * echoes[1]);
 #pragma GCC unroll 8
+        for (int l = 0; l < LINES; l++)
+            taps[l][i] = echoes[l] + in;
+    }
+}
+
+static void reverberate(void *state, float *samples, size_t count)
+{
+    Reverb *reverb = state;
+    for (size_t done = 0, run; done < count; done += run) {
+        run = count - done;
+        for (int l = 0; l < LINES; l++)
+            run = MIN(run, (size_t)(reverb->lines[l].end - reverb->lines[l].position));
+        reverberate_run(reverb, samples + done, run);
         for (int l = 0; l < LINES; l++) {
-            reverb->memory[reverb->lines[l].position] = echoes[l] + in;
-            if (++reverb->lines[l].position == reverb->lines[l].end)
+            reverb->lines[l].position += (int)run;
+            if (reverb->lines[l].position == reverb->lines[l].end)
                 reverb->lines[l].position = reverb->lines[l].start;
         }
     }

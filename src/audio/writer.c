@@ -32,7 +32,7 @@ struct AudioWriter {
     Staged *staged;
     FILE *stream;
     SNDFILE *file;
-    bool seekable;
+    bool seekable, flac;
     int failure; /* the errno of a write that failed */
 };
 
@@ -115,6 +115,7 @@ static void write_endless_header(AudioWriter *writer, uint32_t rate)
 static bool start(AudioWriter *writer, int format, int rate, GError **error)
 {
     writer->stream = staged_stream(writer->staged);
+    writer->flac = (format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC;
     writer->seekable = can_rewrite(writer->stream);
     if (!writer->seekable) {
         if (format != WAV)
@@ -161,7 +162,7 @@ bool audio_writer_add(AudioWriter *writer, const float *samples, size_t count, G
 bool audio_writer_commit(AudioWriter *writer, GError **error)
 {
     /* Else a FLAC file with no samples would have no header either. */
-    if (io_tell(writer) == 0)
+    if (writer->flac && io_tell(writer) == 0)
         sf_command(writer->file, SFC_UPDATE_HEADER_NOW, NULL, 0);
     const bool closed = sf_close(g_steal_pointer(&writer->file)) == 0;
     return check(writer, closed, error) && staged_commit(writer->staged, error);
