@@ -19,8 +19,7 @@ bool columns_find(const Table *table, const char *path, SpanColumns *columns, GE
         !csv_column(table, path, duration, &columns->duration, error))
         return false;
     /* Beside a duration, librosa's users call the start "offset"; DCASE calls the end that. */
-    if (columns->start < 0 && columns->end >= 0 &&
-        g_str_equal(table_column(table, (size_t)columns->end).name, "offset")) {
+    if (columns->start < 0 && csv_column_is(table, columns->end, "offset")) {
         columns->start = columns->end;
         columns->end = -1;
     }

@@ -219,12 +219,17 @@ Table *csv_read(const char *path, const char *const *keys, GError **error)
     return text ? csv_parse_table(path, text, keys, error) : NULL;
 }
 
+bool csv_column_is(const Table *table, int column, const char *name)
+{
+    return column >= 0 && same_name(table_column(table, (size_t)column).name, name);
+}
+
 bool csv_column(const Table *table, const char *path, const char *const *names, int *column,
                 GError **error)
 {
     for (*column = -1; *names && *column < 0; names++)
         for (size_t i = 0; i + 1 < table_columns(table); i++) {
-            if (!same_name(table_column(table, i).name, *names))
+            if (!csv_column_is(table, (int)i, *names))
                 continue;
             if (*column >= 0)
                 return fail(error, "%s: columns %d and %zu are both named '%s'", path, *column + 1,

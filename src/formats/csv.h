@@ -19,6 +19,7 @@ bool csv_has_header(const char *text, const char *const *keys);
  * letters and digits count, so "start_s" finds "Start (s)". Fails if two columns have that name. */
 bool csv_column(const Table *table, const char *path, const char *const *names, int *column,
                 GError **error);
+bool csv_column_is(const Table *table, int column, const char *name);
 
 /* NULL for a blank, and for column −1. */
 static inline const char *csv_text(const Table *table, size_t row, int column)

@@ -16,7 +16,7 @@ static char *fold(const char *part)
         return g_ascii_strdown(part, -1);
     g_autofree char *valid = text_from_bytes(part);
     g_autofree char *folded = g_utf8_casefold(valid, -1);
-    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
+    return g_utf8_normalize(folded, -1, G_NORMALIZE_NFKC);
 }
 
 static int rank(const char *key)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { MOST_LINES_SKIPPED = 3 };
+
 /* In the order in which they are tried on a file: the more particular first. */
 const LabelFormat *const LABEL_FORMATS[] = {&TEXTGRID_LABELS, &RTTM_LABELS, &MUSPEAK_LABELS,
                                             &AUDACITY_LABELS, &LAB_LABELS,  &INA_LABELS,
@@ -56,12 +58,27 @@ static const LabelFormat *format_claimed_by(const char *path)
     return format && !g_strv_contains(common, format->extension) ? format : NULL;
 }
 
-static const LabelFormat *recognise(const LabelReader *reader)
+static const LabelFormat *first_fit(const LabelReader *reader)
 {
     for (const LabelFormat *const *format = LABEL_FORMATS; *format; format++)
         if ((*format)->fits(reader))
             return *format;
-    return format_claimed_by(reader->place.path);
+    return NULL;
+}
+
+/* If the first line is at fault, a later one shows the format, whose reader then names the fault.
+ */
+static const LabelFormat *recognise(LabelReader *reader)
+{
+    const LabelFormat *format = first_fit(reader);
+    if (!format)
+        format = format_claimed_by(reader->place.path);
+    for (int skipped = 1; !format && skipped <= MOST_LINES_SKIPPED; skipped++) {
+        reader_sample(reader, skipped);
+        format = first_fit(reader);
+    }
+    reader_sample(reader, 0);
+    return format;
 }
 
 const LabelFormat *labels_recognise(const char *path, const char *text)

@@ -2,6 +2,13 @@
 
 #include <string.h>
 
+/* A spreadsheet's "#VALUE!" in place of a time is no comment. */
+static bool is_comment(const char *line)
+{
+    return (*line == '#' && !g_ascii_isupper(line[1])) || g_str_has_prefix(line, ";;") ||
+           g_str_has_prefix(line, "sep=");
+}
+
 /* The next line with content, or NULL. The caller frees it. */
 static char *next_line(const char **text, int *number)
 {
@@ -10,7 +17,7 @@ static char *next_line(const char **text, int *number)
         g_autofree char *line = text_trim(g_strndup(*text, length));
         *text += length + ((*text)[length] != '\0');
         ++*number;
-        if (line[strspn(line, ",;\t")] && *line != '#' && !g_str_has_prefix(line, ";;"))
+        if (line[strspn(line, ",;\t")] && !is_comment(line))
             return g_steal_pointer(&line);
     }
     return NULL;
@@ -24,7 +31,15 @@ void reader_start(LabelReader *reader, const char *path, const char *text)
                             .spans = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
                                                            (GDestroyNotify)g_array_unref),
                             .texts = g_string_chunk_new(4096)};
+    reader_sample(reader, 0);
+}
+
+void reader_sample(LabelReader *reader, int skipped)
+{
+    const char *text = reader->text;
     int number = 0;
+    while (skipped-- > 0)
+        g_free(next_line(&text, &number));
     g_autofree char *line = next_line(&text, &number);
     reader->first_line = g_string_chunk_insert(reader->texts, line ? line : "");
 }
@@ -101,7 +116,10 @@ bool reader_each_line(LabelReader *reader, LineFn *take, GError **error)
 
 char **split_tabs(const char *line)
 {
-    char **fields = g_strsplit(line, "\t", -1);
+    char **fields = *line == '"' ? csv_split(line, strlen(line), '\t') : NULL;
+    if (fields) /* as a spreadsheet saved it */
+        return fields;
+    fields = g_strsplit(line, "\t", -1);
     for (char **field = fields; *field; field++)
         text_trim(*field);
     return fields;
@@ -167,6 +185,8 @@ bool reader_add_fields(LabelReader *reader, const char *recording, const char *s
     TimelineSpan span;
     if (!reader_span(reader, start, end, false, &span, error))
         return false;
+    if ((!label || !*label) && span.end_s > span.start_s)
+        return fail_at(error, &reader->place, "the label is missing");
     span.label = label;
     return reader_add(reader, recording, span, error);
 }

@@ -43,6 +43,9 @@ void reader_clear(LabelReader *reader);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LabelReader, reader_clear)
 GPtrArray *reader_finish(LabelReader *reader, GError **error);
 
+/* Sets `first_line` as if that many lines with content were not there. */
+void reader_sample(LabelReader *reader, int skipped);
+
 bool reader_has_extension(const LabelReader *reader, const char *extension);
 
 /* Calls `take` on each line that is neither blank nor a comment, trimmed. */
@@ -66,7 +69,7 @@ bool reader_span(LabelReader *reader, const char *start, const char *end, bool b
 /* A span with no label or no length adds only its recording, which may be NULL. */
 bool reader_add(LabelReader *reader, const char *recording, TimelineSpan span, GError **error);
 
-/* Both steps, for the usual start, end and label. */
+/* Both steps, for the usual start, end and label. Only a point may lack its label. */
 bool reader_add_fields(LabelReader *reader, const char *recording, const char *start,
                        const char *end, const char *label, GError **error);
 

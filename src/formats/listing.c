@@ -121,18 +121,6 @@ static bool uses_label_files(const Folder *folder, const GArray *besides, Progre
     return false;
 }
 
-static void add_spans(Listing *listing, ListingEntry entry, const Timeline *timeline)
-{
-    entry.group = entry.name;
-    for (size_t i = 0; i < timeline->spans->len; i++) {
-        const TimelineSpan span = timeline_span(timeline, i);
-        entry.label = g_string_chunk_insert_const(listing->texts, span.label);
-        entry.start_s = span.start_s;
-        entry.end_s = span.end_s;
-        g_array_append_val(listing->entries, entry);
-    }
-}
-
 static bool add_label_files(Listing *listing, const Folder *folder, const GArray *besides,
                             Progress *progress, GError **error)
 {
@@ -144,7 +132,7 @@ static bool add_label_files(Listing *listing, const Folder *folder, const GArray
         if (beside.fault) {
             progress_notice(progress, NOTICE_FAILURE, "%s", beside.fault->message);
         } else if (beside.timeline) {
-            add_spans(listing, entry, beside.timeline);
+            manifest_add_spans(listing, entry, beside.timeline);
             listing->passed_over -= listing->passed_over > 0;
         } else if (unlabelled++ == 0) {
             example = entry.name;

@@ -2,6 +2,7 @@
 
 #include "src/formats/columns.h"
 #include "src/formats/label.h"
+#include "src/formats/labels.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,16 @@ static const char *keep(const Manifest *manifest, size_t row, int column)
     return text ? g_string_chunk_insert_const(manifest->texts, text) : NULL;
 }
 
+/* pandas writes fold 3 as 3.0 once the column has been through floats. */
+static const char *keep_fold(const Manifest *manifest, size_t row)
+{
+    const char *fold = keep(manifest, row, manifest->fold);
+    const size_t digits = fold ? strspn(fold, "0123456789") : 0;
+    if (digits == 0 || !g_str_equal(fold + digits, ".0"))
+        return fold;
+    return g_string_chunk_insert_len(manifest->texts, fold, (gssize)digits);
+}
+
 static bool read_span(Manifest *manifest, size_t row, ListingEntry *entry, GError **error)
 {
     const SpanColumns *columns = &manifest->columns;
@@ -95,7 +106,7 @@ static bool read_row(Manifest *manifest, size_t row, ListingEntry *entry, GError
     const TextPlace *place = &manifest->place;
     *entry = (ListingEntry){.label = keep(manifest, row, manifest->columns.label),
                             .group = keep(manifest, row, manifest->group),
-                            .fold = keep(manifest, row, manifest->fold)};
+                            .fold = keep_fold(manifest, row)};
     if (!name)
         return fail_at(error, place, "the file is missing");
     if (!entry->label)
@@ -150,6 +161,38 @@ static bool read_rows(Manifest *manifest, GArray *entries, Progress *progress, G
     return true;
 }
 
+void manifest_add_spans(Listing *listing, ListingEntry entry, const Timeline *timeline)
+{
+    entry.group = entry.name;
+    for (size_t i = 0; i < timeline->spans->len; i++) {
+        const TimelineSpan span = timeline_span(timeline, i);
+        entry.label = g_string_chunk_insert_const(listing->texts, span.label);
+        entry.start_s = span.start_s;
+        entry.end_s = span.end_s;
+        g_array_append_val(listing->entries, entry);
+    }
+}
+
+/* DCASE's events overlap, so they are read as timelines, which join their labels. */
+static bool read_events(const Manifest *manifest, Listing *listing, GError **error)
+{
+    const char *path = manifest->place.path;
+    g_autoptr(GPtrArray) timelines = labels_read(path, "dcase", error);
+    if (!timelines)
+        return false;
+    for (size_t i = 0; i < timelines->len; i++) {
+        const Timeline *timeline = timelines->pdata[i];
+        if (!timeline->recording)
+            return fail(error, "%s: its rows name no file", path);
+        g_autofree char *found = locate(manifest->folder, timeline->recording, NULL);
+        const ListingEntry entry = {
+            .path = g_string_chunk_insert(manifest->texts, found),
+            .name = g_string_chunk_insert(manifest->texts, timeline->recording)};
+        manifest_add_spans(listing, entry, timeline);
+    }
+    return listing->entries->len > 0 || fail(error, "%s: no labelled span", path);
+}
+
 bool manifest_read(const char *path, Listing *listing, Progress *progress, GError **error)
 {
     g_autoptr(Table) table = csv_read(path, FILE_COLUMN_NAMES, error);
@@ -166,9 +209,11 @@ bool manifest_read(const char *path, Listing *listing, Progress *progress, GErro
         !csv_column(table, path, fold, &manifest.fold, error))
         return false;
     /* UrbanSound8K's times tell where each slice was cut from its source. */
-    if (table_find(table, "slice_file_name") == manifest.columns.file)
+    if (csv_column_is(table, manifest.columns.file, "slice_file_name"))
         manifest.columns.start = manifest.columns.end = -1;
     if (table_rows(table) == 0)
         return fail(error, "%s: no rows below the header", path);
+    if (csv_column_is(table, manifest.columns.label, "event_label"))
+        return read_events(&manifest, listing, error);
     return read_rows(&manifest, listing->entries, progress, error);
 }
