@@ -5,7 +5,8 @@ const char *const FILE_COLUMN_NAMES[] = {"file",     "filename", "slice_file_nam
 const char *const START_COLUMN_NAMES[] = {"start", "start_s", "start_time", "start_seconds",
                                           "onset", "begin",   NULL};
 
-bool columns_find(const Table *table, const char *path, SpanColumns *columns, GError **error)
+bool columns_find(const Table *table, const char *path, bool needs_label, SpanColumns *columns,
+                  GError **error)
 {
     static const char *const label[] = {"label",       "labels",      "class", "category",
                                         "event_label", "scene_label", NULL};
@@ -23,6 +24,6 @@ bool columns_find(const Table *table, const char *path, SpanColumns *columns, GE
         columns->start = columns->end;
         columns->end = -1;
     }
-    return columns->label >= 0 ||
+    return !needs_label || columns->label >= 0 ||
            fail(error, "%s: the header has no column 'label' (or 'class' or 'category')", path);
 }

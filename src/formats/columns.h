@@ -11,5 +11,5 @@ typedef struct {
     int file, label, start, end, duration; /* −1 where there is none */
 } SpanColumns;
 
-/* Fails if there is no label column. */
-bool columns_find(const Table *table, const char *path, SpanColumns *columns, GError **error);
+bool columns_find(const Table *table, const char *path, bool needs_label, SpanColumns *columns,
+                  GError **error);

@@ -60,7 +60,7 @@ static bool read_file(LabelReader *reader, GError **error)
     const char *path = reader->place.path;
     g_autoptr(Table) table = csv_parse_table(path, reader->text, START_COLUMN_NAMES, error);
     Columns columns;
-    if (!table || !columns_find(table, path, &columns.span, error) ||
+    if (!table || !columns_find(table, path, true, &columns.span, error) ||
         !csv_column(table, path, confidence, &columns.confidence, error) ||
         !csv_column(table, path, state, &columns.state, error))
         return false;

@@ -146,7 +146,8 @@ static bool add_label_files(Listing *listing, const Folder *folder, const GArray
            fail(error, "%s: its label files give no labelled span", folder->given);
 }
 
-static bool read_folder(Listing *listing, const char *path, Progress *progress, GError **error)
+static bool read_folder(Listing *listing, const char *path, const char *label, Progress *progress,
+                        GError **error)
 {
     g_autofree char *root = g_canonicalize_filename(path, NULL);
     g_autoptr(GPtrArray) audio = g_ptr_array_new_with_free_func(g_free);
@@ -156,6 +157,14 @@ static bool read_folder(Listing *listing, const char *path, Progress *progress, 
     if (audio->len == 0)
         return fail(error, "%s: no audio files in this folder or below it", path);
     const Folder folder = {path, strlen(root) + !g_str_has_suffix(root, "/"), audio, others};
+    if (label) {
+        for (size_t i = 0; i < audio->len; i++) {
+            ListingEntry entry = entry_for(listing, &folder, audio->pdata[i]);
+            entry.label = label;
+            g_array_append_val(listing->entries, entry);
+        }
+        return true;
+    }
     g_autoptr(GArray) besides = read_besides(&folder, progress);
     if (!besides)
         return fail_as(error, ERROR_CANCELLED, "cancelled");
@@ -220,32 +229,77 @@ static bool regroup(Listing *listing, const GRegex *pattern, GError **error)
     return true;
 }
 
-Listing *listing_read(const char *path, const char *group_by, Progress *progress, GError **error)
+static bool keep_matches(Listing *listing, const char *path, const GRegex *pattern, GError **error)
 {
-    g_autoptr(GRegex) pattern = NULL;
-    if (group_by && !g_str_equal(group_by, "folder")) {
-        g_autoptr(GError) fault = NULL;
-        g_autofree char *text = text_from_bytes(group_by);
-        pattern = g_regex_new(text, 0, 0, &fault);
-        if (!pattern) {
-            fail_usage(error, "--group-by: %s", fault->message);
-            return NULL;
-        }
+    unsigned kept = 0;
+    for (size_t i = 0; i < listing->entries->len; i++) {
+        g_autofree char *name = text_from_bytes(entry_at(listing, i)->name);
+        if (g_regex_match(pattern, name, 0, NULL))
+            *entry_at(listing, kept++) = *entry_at(listing, i);
     }
+    if (kept == 0)
+        return fail_usage(error, "--match: '%s' matches no name in %s, such as '%s'",
+                          g_regex_get_pattern(pattern), path, entry_at(listing, 0)->name);
+    g_array_set_size(listing->entries, kept);
+    return true;
+}
+
+/* No `text` gives no pattern. */
+static bool compile(const char *option, const char *text, GRegex **pattern, GError **error)
+{
+    if (!text)
+        return true;
+    g_autoptr(GError) fault = NULL;
+    g_autofree char *valid = text_from_bytes(text);
+    *pattern = g_regex_new(valid, 0, 0, &fault);
+    return *pattern || fail_usage(error, "%s: %s", option, fault->message);
+}
+
+static bool read_entries(Listing *listing, const char *path, const char *label, Progress *progress,
+                         GError **error)
+{
+    if (label && (!*label || strlen(label) > LABEL_LONGEST))
+        return fail_usage(error, "--label: a label has 1 to %d bytes", LABEL_LONGEST);
+    if (label) {
+        g_autofree char *valid = text_from_bytes(label);
+        label = g_string_chunk_insert(listing->texts, valid);
+    }
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return read_folder(listing, path, label, progress, error);
+    if (!listing_is_audio_name(path))
+        return manifest_read(path, label, listing, progress, error);
+    if (!label)
+        return fail(error, "%s: name a folder or a manifest, or give this recording a --label",
+                    path);
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    const char *kept = g_string_chunk_insert(listing->texts, whole);
+    const ListingEntry entry = {.path = kept, .name = strrchr(kept, '/') + 1, .label = label};
+    g_array_append_val(listing->entries, entry);
+    return true;
+}
+
+Listing *listing_choose(const char *path, ListingRules rules, Progress *progress, GError **error)
+{
+    g_autoptr(GRegex) groups = NULL;
+    g_autoptr(GRegex) match = NULL;
+    const bool by_folder = g_strcmp0(rules.group_by, "folder") == 0;
+    if (!compile("--group-by", by_folder ? NULL : rules.group_by, &groups, error) ||
+        !compile("--match", rules.match, &match, error))
+        return NULL;
     g_autoptr(Listing) listing = g_new0(Listing, 1);
     listing->entries = g_array_new(false, false, sizeof(ListingEntry));
     listing->texts = g_string_chunk_new(65536);
-    bool ok;
-    if (g_file_test(path, G_FILE_TEST_IS_DIR))
-        ok = read_folder(listing, path, progress, error);
-    else if (listing_is_audio_name(path))
-        ok = fail(error, "%s: a dataset is a folder or a manifest, not one recording", path);
-    else
-        ok = manifest_read(path, listing, progress, error);
-    if (!ok || (group_by && !regroup(listing, pattern, error)))
+    if (!read_entries(listing, path, rules.label, progress, error) ||
+        (match && !keep_matches(listing, path, match, error)) ||
+        (rules.group_by && !regroup(listing, groups, error)))
         return NULL;
     unify_labels(listing);
     return g_steal_pointer(&listing);
+}
+
+Listing *listing_read(const char *path, const char *group_by, Progress *progress, GError **error)
+{
+    return listing_choose(path, (ListingRules){.group_by = group_by}, progress, error);
 }
 
 void listing_free(Listing *listing)

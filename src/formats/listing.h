@@ -27,6 +27,16 @@ typedef struct {
  * whose first capture, or else whose whole match, is the group. It overrides a manifest's groups.
  */
 Listing *listing_read(const char *path, const char *group_by, Progress *progress, GError **error);
+
+typedef struct {
+    const char *group_by;
+    const char
+        *label; /* or NULL: the class of all the audio, in which case `path` may be one file */
+    const char *match; /* or NULL: a regular expression; only entries whose name has it are kept */
+} ListingRules;
+
+Listing *listing_choose(const char *path, ListingRules rules, Progress *progress, GError **error);
+
 void listing_free(Listing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 

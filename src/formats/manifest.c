@@ -12,6 +12,7 @@ typedef struct {
     const Table *table;
     SpanColumns columns;
     int group, fold;
+    const char *label;  /* of every row, or NULL */
     const char *folder; /* absolute */
     TextPlace place;
     GStringChunk *texts;
@@ -68,6 +69,11 @@ static const char *keep(const Manifest *manifest, size_t row, int column)
     return text ? g_string_chunk_insert_const(manifest->texts, text) : NULL;
 }
 
+static const char *label_of(const Manifest *manifest, size_t row)
+{
+    return manifest->label ? manifest->label : keep(manifest, row, manifest->columns.label);
+}
+
 /* pandas writes fold 3 as 3.0 once the column has been through floats. */
 static const char *keep_fold(const Manifest *manifest, size_t row)
 {
@@ -104,7 +110,7 @@ static bool read_row(Manifest *manifest, size_t row, ListingEntry *entry, GError
 {
     const char *name = csv_text(manifest->table, row, manifest->columns.file);
     const TextPlace *place = &manifest->place;
-    *entry = (ListingEntry){.label = keep(manifest, row, manifest->columns.label),
+    *entry = (ListingEntry){.label = label_of(manifest, row),
                             .group = keep(manifest, row, manifest->group),
                             .fold = keep_fold(manifest, row)};
     if (!name)
@@ -144,7 +150,7 @@ static bool read_rows(Manifest *manifest, GArray *entries, Progress *progress, G
             continue;
         }
         const size_t earlier = GPOINTER_TO_SIZE(found);
-        const char *label = csv_text(table, earlier, manifest->columns.label);
+        const char *label = label_of(manifest, earlier);
         if (!label_equal(label, entry.label))
             return fail_at(error, &manifest->place,
                            "'%s' is '%s' here but '%s' on line %d; for both, write one row with "
@@ -193,18 +199,22 @@ static bool read_events(const Manifest *manifest, Listing *listing, GError **err
     return listing->entries->len > 0 || fail(error, "%s: no labelled span", path);
 }
 
-bool manifest_read(const char *path, Listing *listing, Progress *progress, GError **error)
+bool manifest_read(const char *path, const char *label, Listing *listing, Progress *progress,
+                   GError **error)
 {
     g_autoptr(Table) table = csv_read(path, FILE_COLUMN_NAMES, error);
     if (!table)
         return false;
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *folder = g_path_get_dirname(whole);
-    Manifest manifest = {
-        .table = table, .folder = folder, .place = {.path = path}, .texts = listing->texts};
+    Manifest manifest = {.table = table,
+                         .label = label,
+                         .folder = folder,
+                         .place = {.path = path},
+                         .texts = listing->texts};
     static const char *const group[] = {"group", "src_file", "fsid", NULL};
     static const char *const fold[] = {"fold", NULL};
-    if (!columns_find(table, path, &manifest.columns, error) ||
+    if (!columns_find(table, path, !label, &manifest.columns, error) ||
         !csv_column(table, path, group, &manifest.group, error) ||
         !csv_column(table, path, fold, &manifest.fold, error))
         return false;
@@ -213,7 +223,7 @@ bool manifest_read(const char *path, Listing *listing, Progress *progress, GErro
         manifest.columns.start = manifest.columns.end = -1;
     if (table_rows(table) == 0)
         return fail(error, "%s: no rows below the header", path);
-    if (csv_column_is(table, manifest.columns.label, "event_label"))
+    if (!label && csv_column_is(table, manifest.columns.label, "event_label"))
         return read_events(&manifest, listing, error);
     return read_rows(&manifest, listing->entries, progress, error);
 }

@@ -4,8 +4,10 @@
 #include "src/formats/listing.h"
 #include "src/formats/timeline.h"
 
-/* Appends the rows in their order, with labels as they are spelt. */
-bool manifest_read(const char *path, Listing *listing, Progress *progress, GError **error);
+/* Appends the rows in their order, with labels as they are spelt. `label`, unless NULL, replaces
+ * them, and must live as long as the listing. */
+bool manifest_read(const char *path, const char *label, Listing *listing, Progress *progress,
+                   GError **error);
 
 /* Appends `entry` once for each span of its recording, which is also their group. */
 void manifest_add_spans(Listing *listing, ListingEntry entry, const Timeline *timeline);

@@ -19,10 +19,10 @@ static inline char *describe_timeline(const Timeline *timeline)
 }
 
 /* "name label group fold 0-2; …", less what is not given. */
-static inline char *describe_listing(const char *path, const char *group_by, TestTask *task)
+static inline char *describe_choice(const char *path, ListingRules rules, TestTask *task)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Listing) listing = listing_read(path, group_by, task->task.progress, &error);
+    g_autoptr(Listing) listing = listing_choose(path, rules, task->task.progress, &error);
     if (!listing)
         return g_strdup(error->message);
     GString *text = g_string_new(NULL);
@@ -37,6 +37,11 @@ static inline char *describe_listing(const char *path, const char *group_by, Tes
             g_string_append_printf(text, " %g-%g", entry.start_s, entry.end_s);
     }
     return g_string_free(text, false);
+}
+
+static inline char *describe_listing(const char *path, const char *group_by, TestTask *task)
+{
+    return describe_choice(path, (ListingRules){.group_by = group_by}, task);
 }
 
 #define assert_described(description, wanted)    \

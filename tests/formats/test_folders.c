@@ -63,6 +63,24 @@ static void test_groups(void)
     assert_mentions(describe_listing("empty", NULL, &task), "no audio files");
 }
 
+static char *choose(const char *path, ListingRules rules)
+{
+    g_auto(TestTask) task = test_task(1);
+    return describe_choice(path, rules, &task);
+}
+
+static void test_one_label_and_matches(void)
+{
+    touch((const char *[]){"o/a-1.wav", "o/x/b-1.wav", "o/x/jingle.wav", NULL});
+    test_write("o/m.csv", "file\na-1.wav\n");
+    assert_described(choose("o", (ListingRules){"(.)-", "Speech", "-"}),
+                     "a-1.wav speech a; x/b-1.wav speech b");
+    assert_described(choose("o/m.csv", (ListingRules){.label = "dog"}), "a-1.wav dog");
+    assert_described(choose("o/x/b-1.wav", (ListingRules){.label = "dog"}), "b-1.wav dog");
+    assert_mentions(choose("o/x/b-1.wav", (ListingRules){0}), "--label");
+    assert_mentions(choose("o", (ListingRules){.match = "z"}), "'z' matches no name in o");
+}
+
 static void test_opens_no_other_file(void)
 {
     touch((const char *[]){"w/a/show.wav", "w/a/show.db", "w/a/atomscope.db", NULL});
@@ -114,6 +132,7 @@ int main(int argc, char **argv)
     g_test_add_func("/folders/clutter", test_clutter);
     g_test_add_func("/folders/odd-names", test_odd_names);
     g_test_add_func("/folders/groups", test_groups);
+    g_test_add_func("/folders/one-label-and-matches", test_one_label_and_matches);
     g_test_add_func("/folders/opens-no-other-file", test_opens_no_other_file);
     g_test_add_func("/folders/label-files", test_label_files);
     g_test_add_func("/folders/transcripts", test_transcripts_are_no_labels);

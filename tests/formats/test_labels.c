@@ -12,7 +12,7 @@ static char *describe_file(const char *path)
 
 static char *describe(const char *path, const char *text)
 {
-    test_write(path, text);
+    write_bytes(path, text, strlen(text));
     return describe_file(path);
 }
 
@@ -203,9 +203,9 @@ static void test_refuses_to_lose(void)
 
 static void test_pick(void)
 {
-    test_write("a.csv", "file,start,end,label\nx/a.wav,0,1,m\ny/a.wav,0,1,m\nmy_b,0,1,m\n"
+    test_write("p.csv", "file,start,end,label\nx/a.wav,0,1,m\ny/a.wav,0,1,m\nmy_b,0,1,m\n"
                         "c.wav,0,1,m\nc.mp3,0,1,m\n");
-    g_autoptr(GPtrArray) all = labels_read("a.csv", NULL, NULL);
+    g_autoptr(GPtrArray) all = labels_read("p.csv", NULL, NULL);
     g_assert_true(labels_pick(all, "/radio/y/a.wav") == all->pdata[1]);
     g_assert_true(labels_pick(all, "my b.flac") == all->pdata[2]);
     g_assert_true(labels_pick(all, "c.mp3") == all->pdata[4]);

@@ -12,7 +12,7 @@ static char *describe_file(const char *path)
 
 static char *describe(const char *text)
 {
-    test_write("m.csv", text);
+    write_bytes("m.csv", text, strlen(text));
     return describe_file("m.csv");
 }
 
@@ -78,7 +78,7 @@ static void test_faults(void)
     assert_mentions(describe_file("none.csv"), "none.csv: No such file");
 
     g_auto(TestTask) task = test_task(1);
-    test_write("m.csv", "file,label\na,x\na,X\n");
+    g_free(describe("file,label\na,x\na,X\n"));
     assert_described(describe_listing("m.csv", NULL, &task), "a x");
     assert_contains(task.notices->str, "line 3 repeats");
 }
@@ -95,6 +95,7 @@ static void test_limits(void)
 
 static void assert_finds(const char *manifest, const char *text, const char *audio)
 {
+    remove(manifest);
     test_write(manifest, text);
     test_write(audio, "");
     g_auto(TestTask) task = test_task(1);

@@ -17,7 +17,8 @@ static void test_reads_numpy(void)
         g_autofree char *path = sample_path(names[i]);
         g_autoptr(Rows) rows = npy_read(path, NULL);
         g_assert_cmpint(rows->columns, ==, 3);
-        g_assert_cmpmem(rows->values, (int)(rows->count * 3 * sizeof(float)), SAMPLE, sizeof SAMPLE);
+        g_assert_cmpmem(rows->values, (int)(rows->count * 3 * sizeof(float)), SAMPLE,
+                        sizeof SAMPLE);
     }
 }
 
