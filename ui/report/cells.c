@@ -169,7 +169,7 @@ void cells_meter(Cells *cells, int x, int y, int width, double fraction, Style s
 Style cells_series_style(const Cells *cells, int series)
 {
     /* Okabe and Ito's hues, at a lightness that stands out from both black and white. */
-    static const Colour RICH[] = {32, 166, 36, 169, 136, 98, 74, 244};
+    static const Colour RICH[] = {32, 166, 36, 169, 136, 98, 74, 244, 131, 64};
     static const Colour BASIC[] = {6, 1, 2, 5, 3, 4};
     Style style = STYLE(0);
     if (cells->colours >= 256)

@@ -181,16 +181,19 @@ void panel_add_boxes(Panel *panel, Axis colours, const Box *boxes, size_t count,
     Layer *layer = add_layer(panel, LAYER_BOXES, count, chosen);
     layer->data = copy(panel, boxes, count * sizeof *boxes);
     layer->colours = copy_axis(panel->figure, colours);
-    for (size_t i = 0; i < count && is_open(&panel->x); i++) {
-        extent_add(&panel->x_extent, boxes[i].left);
-        extent_add(&panel->x_extent, boxes[i].right);
+    if (!is_open(&panel->x) && !is_open(&panel->y) && !is_open(&colours))
+        return;
+    Extent x = panel->x_extent, y = panel->y_extent, shades = EXTENT_EMPTY;
+    for (size_t i = 0; i < count; i++) {
+        extent_add(&x, boxes[i].left);
+        extent_add(&x, boxes[i].right);
+        extent_add(&y, boxes[i].bottom);
+        extent_add(&y, boxes[i].top);
+        extent_add(&shades, boxes[i].value);
     }
-    for (size_t i = 0; i < count && is_open(&panel->y); i++) {
-        extent_add(&panel->y_extent, boxes[i].bottom);
-        extent_add(&panel->y_extent, boxes[i].top);
-    }
-    for (size_t i = 0; i < count && is_open(&colours); i++)
-        extent_add(&layer->shades, boxes[i].value);
+    panel->x_extent = x;
+    panel->y_extent = y;
+    layer->shades = shades;
 }
 
 void panel_add_matrix(Panel *panel, Axis colours, const double *values, const double *spread,

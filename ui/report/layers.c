@@ -212,12 +212,11 @@ static inline bool dots_along(double a, double b, int count, int least, int *fir
     const double low = MIN(a, b), high = MAX(a, b);
     if (!(high >= 0 && low <= 1) || isnan(a + b) || (low < high && (high == 0 || low == 1)))
         return false;
-    *first = (int)(MAX(low, 0) * count + 0.5);
-    *length = (int)(MIN(high, 1) * count + 0.5) - *first;
-    if (*length < least) {
-        *first = step_at((MAX(low, 0) + MIN(high, 1)) / 2, count - least + 1);
-        *length = least;
-    }
+    const double start = MAX(low, 0), end = MIN(high, 1);
+    const int rounded = (int)(start * count + 0.5), span = (int)(end * count + 0.5) - rounded;
+    const int middle = MIN((int)((start + end) / 2 * (count - least + 1)), count - least);
+    *first = rounded + (span < least) * (middle - rounded); /* a branch here would be a coin toss */
+    *length = MAX(span, least);
     return true;
 }
 
@@ -237,20 +236,43 @@ static Box matrix_box(const Layer *matrix, size_t index)
     return (Box){x - 0.5F, x + 0.5F, y - 0.5F, y + 0.5F, value == 0 ? NAN : (float)value};
 }
 
+/* A vector at a time, since most boxes are narrow and a loop to each one's width would mispredict.
+ */
+static void raise_dots(const Raster *raster, Rect dots, uint8_t shade)
+{
+    const size_t stride = raster->width;
+    for (int x = 0; x < dots.width; x += RASTER_SLACK) {
+        const uint8_t used = (uint8_t)MIN(dots.width - x, RASTER_SLACK);
+        static const uint8_t PLACES[RASTER_SLACK] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                     8, 9, 10, 11, 12, 13, 14, 15};
+        uint8_t brush[RASTER_SLACK];
+        for (int i = 0; i < RASTER_SLACK; i++)
+            brush[i] = PLACES[i] < used ? shade : 0;
+        uint8_t *row = raster->dots + dots.y * stride + dots.x + x;
+        for (int y = 0; y < dots.height; y++, row += stride)
+            for (int i = 0; i < RASTER_SLACK; i++)
+                row[i] = MAX(row[i], brush[i]);
+    }
+}
+
+/* In two passes over a batch, so that the arithmetic of many boxes overlaps and a mispredicted
+ * branch in the filling does not have to wait for it. */
 void raster_add_boxes(const View *view, const Layer *layer, const Raster *raster)
 {
+    enum { BATCH = 256 };
     const Scale shades = layer_shades(layer);
-    for (size_t i = 0; i < layer->count; i++) {
-        const Box box = layer->kind == LAYER_BOXES ? layer->boxes[i] : matrix_box(layer, i);
-        Rect dots;
-        if (isnan(box.value) || !box_dots(view, box, raster, &dots))
-            continue;
-        const uint8_t shade = (uint8_t)(1 + step_at(scale_at(&shades, box.value), SHADES));
-        const int width = dots.width, stride = raster->width;
-        uint8_t *row = raster->dots + (size_t)dots.y * stride + dots.x;
-        for (int y = 0; y < dots.height; y++, row += stride)
-            for (int x = 0; x < width; x++)
-                row[x] = MAX(row[x], shade);
+    for (size_t next = 0; next < layer->count;) {
+        Rect dots[BATCH];
+        uint8_t shade[BATCH];
+        int count = 0;
+        for (; next < layer->count && count < BATCH; next++) {
+            const Box box =
+                layer->kind == LAYER_BOXES ? layer->boxes[next] : matrix_box(layer, next);
+            shade[count] = (uint8_t)(1 + step_at(scale_at(&shades, box.value), SHADES));
+            count += !isnan(box.value) && box_dots(view, box, raster, &dots[count]);
+        }
+        for (int i = 0; i < count; i++)
+            raise_dots(raster, dots[i], shade[i]);
     }
 }
 

@@ -109,11 +109,11 @@ bool wave_column(const View *view, const Layer *layer, int column, int columns, 
 void gallery_curve(const Layer *gallery, size_t index, View *view, Layer *wave);
 
 /* Dots, from the top left. 0 is empty, and shades run from 1 to SHADES. */
-enum { SHADES = 255 };
+enum { SHADES = 255, RASTER_SLACK = 16 };
 typedef struct {
     int width, height;
-    int least; /* the side of the smallest box */
-    uint8_t *dots;
+    int least;     /* the side of the smallest box */
+    uint8_t *dots; /* with RASTER_SLACK more at the end */
 } Raster;
 
 Scale layer_shades(const Layer *layer);

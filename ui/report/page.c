@@ -15,6 +15,7 @@ enum {
     PAD = 2,
     LONGEST_NAME = 80,
     TALLEST_PLOT = 130,
+    TALLEST_WAVE = 60,
     LOWEST_PLOT = 30,
     BAR_WIDTH = 6,
     BAR_ROOM = 44, /* for the colour bar with its numbers and label */
@@ -51,21 +52,32 @@ bool figure_is_image_path(const char *path)
     return kind_of_path(path, &kind);
 }
 
+/* With a true minus sign; the caller frees it. */
+static char *typeset(const Tick *tick)
+{
+    const char *label = tick_label(tick);
+    const bool negative = label[0] == '-' && g_ascii_isdigit(label[1]);
+    return g_strconcat(negative ? "−" : "", label + negative, NULL);
+}
+
+static double label_width(Paper *paper, const Tick *tick)
+{
+    g_autofree char *label = typeset(tick);
+    return fmin(paper_text_width(paper, false, label), LONGEST_NAME);
+}
+
 static double widest_label(Paper *paper, const Ticks *ticks)
 {
     double width = 0;
     for (int i = 0; i < ticks->count; i++)
-        width = fmax(width, paper_text_width(paper, false, tick_label(&ticks->ticks[i])));
-    return MIN(width, LONGEST_NAME);
+        width = fmax(width, label_width(paper, &ticks->ticks[i]));
+    return width;
 }
 
 static void draw_label(Paper *paper, Point place, double align, bool upwards, const Tick *tick)
 {
-    const char *label = tick_label(tick);
-    g_autofree char *signed_label =
-        label[0] == '-' && g_ascii_isdigit(label[1]) ? g_strconcat("−", label + 1, NULL) : NULL;
-    paper_text(paper, place, (Lettering){align, LONGEST_NAME, .upwards = upwards},
-               signed_label ? signed_label : label);
+    g_autofree char *label = typeset(tick);
+    paper_text(paper, place, (Lettering){align, LONGEST_NAME, .upwards = upwards}, label);
 }
 
 static void find_upright_ticks(const Scale *scale, double height, Ticks *ticks)
@@ -94,6 +106,19 @@ static void draw_upright_label(Paper *paper, double x, Area area, const char *la
                (Lettering){0.5, area.height + 2 * LINE, .upwards = true}, label);
 }
 
+static bool labels_collide(const Frame *frame, const Ticks *ticks)
+{
+    double free_from = -INFINITY;
+    for (int i = 0; i < ticks->count; i++) {
+        const double x = frame->area.x + ticks->ticks[i].at * frame->area.width;
+        const double width = label_width(frame->paper, &ticks->ticks[i]);
+        if (x - width / 2 < free_from)
+            return true;
+        free_from = x + width / 2 + PAD;
+    }
+    return false;
+}
+
 /* Returns the height that it takes. Names that do not fit side by side stand upright. */
 static double draw_x_axis(const Frame *frame)
 {
@@ -106,7 +131,7 @@ static double draw_x_axis(const Frame *frame)
                                         : (Ruler){area.width, 24, 8, DIGIT_WIDTH},
                 &ticks);
     const double widest = widest_label(frame->paper, &ticks);
-    const bool upwards = scale->axis->categories && (widest + PAD) * ticks.count > area.width;
+    const bool upwards = scale->axis->categories && labels_collide(frame, &ticks);
     for (int i = 0; i < ticks.count; i++) {
         const double x = area.x + ticks.ticks[i].at * area.width;
         const Point place = {x, bottom + TICK + (upwards ? PAD : LINE / 2.0)};
@@ -192,14 +217,19 @@ static double plot_height(const Page *page, const Panel *panel, double width)
         return MIN(rows * CLAMP(width / (double)matrix->length, FONT_SIZE + 1, 36),
                    1.2 * PAGE_WIDTH);
     const double least = MAX(LOWEST_PLOT, MIN(rows * 1.4 * LINE, PAGE_WIDTH));
-    return MAX(least, TALLEST_PLOT * panel->weight / page->heaviest);
+    const double tallest = panel_find(panel, LAYER_LANES)  ? least
+                           : panel_find(panel, LAYER_WAVE) ? TALLEST_WAVE
+                                                           : TALLEST_PLOT;
+    return MAX(least, MIN(tallest, TALLEST_PLOT * panel->weight / page->heaviest));
 }
 
 static void draw_panel(Page *page, const View *view, double left, double right)
 {
     const Panel *panel = view->panel;
     const double width = page->width - left - right;
-    draw_title(page, panel->title, MIN(left, 40));
+    const bool short_title =
+        paper_text_width(page->paper, true, panel->title) < page->width - EDGE - left;
+    draw_title(page, panel->title, short_title ? left : EDGE);
     draw_legend(page, panel, left);
     const Area area = {left, page->y + TICK, width, plot_height(page, panel, width)};
     const Frame frame = {page->paper, view, area};
@@ -246,11 +276,15 @@ static void draw_page(Page *page, const Figure *figure)
         draw_run(page, views + first, views_run_end(views, first) - first);
 }
 
-static bool needs_page_width(const Panel *panel)
+/* One column, unless names or numbers would be squeezed. */
+static double wanted_width(const Panel *panel)
 {
     const Layer *gallery = panel_find(panel, LAYER_GALLERY);
-    return gallery ? gallery->count > 40
-                   : axis_categories(&panel->x) > (panel_find(panel, LAYER_MATRIX) ? 7 : 24);
+    const double each = panel_find(panel, LAYER_MATRIX) ? 24 : FONT_SIZE;
+    const double width = gallery
+                             ? (gallery->count > 40) * PAGE_WIDTH
+                             : LONGEST_NAME + BAR_ROOM + each * (double)axis_categories(&panel->x);
+    return CLAMP(width, COLUMN_WIDTH, PAGE_WIDTH);
 }
 
 static bool write_image(const Figure *figure, PaperKind kind, FILE *stream, GError **error)
@@ -262,7 +296,7 @@ static bool write_image(const Figure *figure, PaperKind kind, FILE *stream, GErr
     for (size_t i = 0; i < figure->panels->len; i++) {
         const Panel *panel = figure->panels->pdata[i];
         page.heaviest = MAX(page.heaviest, panel->weight);
-        page.width = needs_page_width(panel) ? PAGE_WIDTH : page.width;
+        page.width = fmax(page.width, wanted_width(panel));
     }
     draw_page(&page, figure);
     g_autoptr(Paper) sheet = paper_new(kind, page.width, ceil(page.y), error);

@@ -8,9 +8,9 @@ static const double MARKER_RADIUS = 1.9;
 
 static uint32_t series_colour(int series)
 {
-    /* Okabe and Ito's, without the yellow, which is faint on white. */
-    static const uint32_t COLOURS[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7,
-                                       0xe69f00, 0x56b4e9, 0x444444};
+    /* Okabe and Ito's, without the yellow, which is faint on white; then three of Paul Tol's. */
+    static const uint32_t COLOURS[] = {0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00,
+                                       0x56b4e9, 0x444444, 0x882255, 0x999933, 0x332288};
     return COLOURS[(size_t)series % G_N_ELEMENTS(COLOURS)];
 }
 
@@ -209,7 +209,7 @@ static void draw_boxes(const Frame *frame, const Layer *layer)
 {
     const int width = (int)(frame->area.width * PAPER_DPI / 72);
     const int height = (int)(frame->area.height * PAPER_DPI / 72);
-    g_autofree uint8_t *dots = g_malloc0((size_t)width * height);
+    g_autofree uint8_t *dots = g_malloc0((size_t)width * height + RASTER_SLACK);
     g_autofree uint32_t *pixels = g_new(uint32_t, (size_t)width * height);
     uint32_t colours[SHADES + 1] = {0};
     raster_add_boxes(frame->view, layer, &(Raster){width, height, 3, dots});

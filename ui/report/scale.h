@@ -14,7 +14,7 @@ typedef struct {
 
 static inline void extent_add(Extent *extent, double value)
 {
-    if (!isfinite(value))
+    if ((value >= extent->least_positive && value <= extent->high) || !isfinite(value))
         return;
     extent->low = MIN(extent->low, value);
     extent->high = MAX(extent->high, value);

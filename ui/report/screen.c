@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { GAP = 2, RAMP_WIDTH = 10, LEAST_WIDTH_FOR_AXES = 16 };
+enum { GAP = 2, RAMP_WIDTH = 10, LEAST_WIDTH_FOR_AXES = 16, LEAST_ROWS_FOR_NUMBERS = 5 };
 
 /* The rows of one panel. */
 typedef struct {
@@ -28,6 +28,11 @@ void screen_text(Cells *cells, int x, int y, int width, double align, Style styl
 static bool has_axes(const Panel *panel)
 {
     return !panel_find(panel, LAYER_MATRIX) && !panel_find(panel, LAYER_GALLERY);
+}
+
+static int lane_count(const Panel *panel)
+{
+    return panel_find(panel, LAYER_LANES) ? (int)axis_categories(&panel->y) : 0;
 }
 
 /* The header's items flow like words. With no rows in `rect`, they are only measured. */
@@ -87,8 +92,17 @@ static void flow_ramp(Flow *flow, const Layer *layer)
         return;
     x += cells_text(flow->cells, x, y, width, STYLE(0), low);
     for (int i = 0; i < RAMP_WIDTH; i++)
-        screen_put_shade(flow->cells, x + i, y, (i + 0.5) / RAMP_WIDTH);
+        screen_put_shade(flow->cells, x + i, y, (i + 0.5) / RAMP_WIDTH, U'■');
     cells_text(flow->cells, x + RAMP_WIDTH, y, width, STYLE(0), high);
+}
+
+static void flow_legend(Flow *flow, const Panel *panel)
+{
+    for (size_t i = 0; i < panel->layers->len; i++)
+        if (panel_lists(panel, panel_layer(panel, i)))
+            flow_key(flow, panel_layer(panel, i));
+    if (panel_shaded(panel))
+        flow_ramp(flow, panel_shaded(panel));
 }
 
 /* Returns the rows that the whole header needs. */
@@ -96,19 +110,37 @@ static int draw_header(Cells *cells, const Panel *panel, Rect rect, bool with_la
 {
     Flow flow = {cells, rect, 0, 0};
     flow_text(&flow, STYLE(STYLE_BOLD), panel->title);
-    if (with_label && has_axes(panel))
-        flow_text(&flow, STYLE(panel->title ? STYLE_DIM : 0), panel->y.label);
-    for (size_t i = 0; i < panel->layers->len; i++)
-        if (panel_lists(panel, panel_layer(panel, i)))
-            flow_key(&flow, panel_layer(panel, i));
-    if (panel_shaded(panel))
-        flow_ramp(&flow, panel_shaded(panel));
+    if (with_label && has_axes(panel) && panel->y.label) {
+        g_autofree char *label = g_strconcat(cells->ascii ? "" : "↑ ", panel->y.label, NULL);
+        flow_text(&flow, STYLE(STYLE_DIM), label);
+    }
+    /* The legend starts a row of its own if it needs one more anyway. */
+    const Rect nowhere = {.width = rect.width};
+    Flow after = {cells, nowhere, flow.x, 0}, alone = {cells, nowhere, 0, 1};
+    flow_legend(&after, panel);
+    flow_legend(&alone, panel);
+    if (after.row == alone.row && (!rect.height || flow.row + alone.row < rect.height))
+        flow = (Flow){cells, rect, 0, flow.row + 1};
+    flow_legend(&flow, panel);
     return flow.x ? flow.row + 1 : 0;
 }
 
 static int header_rows(Cells *cells, const Panel *panel, int width, bool with_label)
 {
     return draw_header(cells, panel, (Rect){0, 0, width, 0}, with_label);
+}
+
+/* A lone wave needs only its name, which can stand beside it. */
+static int fit_header(Cells *cells, const Panel *panel, int width, int share)
+{
+    const bool lone_wave = panel_count(panel, LAYER_WAVE) == 1 && !panel->y.label &&
+                           screen_text_width(cells, panel->title) <= width / 5 &&
+                           panel->layers->len == 1U + panel_count(panel, LAYER_CURSOR);
+    if (share < (lone_wave ? LEAST_ROWS_FOR_NUMBERS : 3))
+        return 0;
+    const int whole = header_rows(cells, panel, width, true);
+    const int brief = header_rows(cells, panel, width, false);
+    return whole <= share / 3 ? whole : MIN(brief, share / 2);
 }
 
 /* Shares out the height: first the x axes, then a row for each panel or lane, the rest by weight.
@@ -119,7 +151,7 @@ static void share_rows(Cells *cells, const View *views, size_t count, Rect rect,
     double weights = 0;
     for (size_t i = 0; i < count; i++) {
         const Panel *panel = views[i].panel;
-        const int lanes = panel_find(panel, LAYER_LANES) ? (int)axis_categories(&panel->y) : 0;
+        const int lanes = lane_count(panel);
         rows[i].plot = MIN(spare, MAX(lanes, 1));
         spare -= rows[i].plot;
         runs += !views[i].shares_x;
@@ -131,30 +163,38 @@ static void share_rows(Cells *cells, const View *views, size_t count, Rect rect,
             rows[i].footer = (each >= 3) + (each >= 7) + (each >= 12 && views[i].panel->x.label);
             spare -= rows[i].footer;
         }
+    /* The heaviest panel takes what rounding leaves, so that equal weights get equal heights. */
+    size_t heaviest = 0;
+    int left_over = spare;
+    for (size_t i = 0; i < count; i++) {
+        heaviest = views[i].panel->weight > views[heaviest].panel->weight ? i : heaviest;
+        left_over -= (int)(spare * views[i].panel->weight / weights);
+    }
     for (size_t i = 0, top = 0; i < count; i++) {
         const Panel *panel = views[i].panel;
-        const int share = i + 1 < count ? (int)lround(spare * panel->weight / weights) : spare;
-        const int wanted = header_rows(cells, panel, rect.width, true);
-        rows[i].header = MIN(wanted, share >= 3 ? MAX(1, share / 3) : 0);
+        const int share = (int)(spare * panel->weight / weights) + (i == heaviest ? left_over : 0);
+        rows[i].header = fit_header(cells, panel, rect.width, share);
         rows[i].plot += share - rows[i].header;
         rows[i].top = rect.y + (int)top;
         top += rows[i].header + rows[i].plot + rows[i].footer;
-        spare -= share;
-        weights -= panel->weight;
     }
 }
 
 /* A panel too low for a header has its name beside it, in place of numbers. */
 static const char *side_name(const Panel *panel, Rows rows)
 {
-    if (rows.header || panel->y.categories || rows.plot > 3)
+    if (rows.header || panel->y.categories || rows.plot > LEAST_ROWS_FOR_NUMBERS)
         return NULL;
     return panel->title || !panel->layers->len ? panel->title : panel_layer(panel, 0)->name;
 }
 
 static void find_y_ticks(const View *view, Rows rows, Ticks *ticks)
 {
-    const double spacing = rows.plot > 24 ? 4 : rows.plot > 12 ? 2.5 : rows.plot > 5 ? 1.7 : 1;
+    const double spacing = rows.plot > 24   ? 4
+                           : rows.plot > 12 ? 2.5
+                           : rows.plot > 7  ? 2
+                           : rows.plot > 4  ? 1.4
+                                            : 1;
     ticks->count = 0;
     if (!side_name(view->panel, rows) && (rows.plot > 2 || view->panel->y.categories))
         scale_ticks(&view->y, (Ruler){rows.plot, spacing, 1, 0}, ticks);
@@ -197,7 +237,7 @@ static int find_x_ticks(const Plot *plot, Ticks *ticks)
     const int width = plot->rect.width;
     const int slot = (int)MIN(width, width / fabs(scale->to - scale->from));
     const bool cut = names && *names && slot > 5 && !g_ascii_isdigit(**names);
-    const Ruler ruler = {width, MIN(10, width / 6.0), names ? 1 : GAP, cut ? 0 : 1};
+    const Ruler ruler = {width, MIN(8, width / 7.0), names ? 1 : GAP, cut ? 0 : 1};
     scale_ticks(scale, ruler, ticks);
     return cut ? slot - 1 : width;
 }
@@ -255,7 +295,10 @@ static void draw_layers(const Plot *plot)
 static void draw_panel(Cells *cells, const View *view, Rect rect, Rows rows, int gutter)
 {
     const Panel *panel = view->panel;
-    const Rect area = {rect.x + gutter, rows.top + rows.header, rect.width - gutter, rows.plot};
+    const int lanes = lane_count(panel);
+    const int uneven = lanes && rows.plot > lanes ? rows.plot % lanes : 0;
+    const Rect area = {rect.x + gutter, rows.top + rows.header + uneven, rect.width - gutter,
+                       rows.plot - uneven};
     const Plot plot = {cells, view, area};
     const bool with_label = header_rows(cells, panel, rect.width, true) <= rows.header;
     draw_header(cells, panel, (Rect){rect.x, rows.top, rect.width, rows.header}, with_label);

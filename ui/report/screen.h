@@ -17,7 +17,7 @@ static inline int plot_column(const Plot *plot, double at)
 
 static inline int plot_row(const Plot *plot, double at)
 {
-    return plot->rect.y + step_at(1 - at, plot->rect.height);
+    return plot->rect.y + step_at(1 - at + 1e-9, plot->rect.height);
 }
 
 int screen_text_width(const Cells *cells, const char *text);
@@ -28,8 +28,8 @@ void screen_text(Cells *cells, int x, int y, int width, double align, Style styl
 
 gunichar screen_marker(const Cells *cells, int series);
 
-/* A cell that stands for a shade from 0 to 1. */
-void screen_put_shade(Cells *cells, int x, int y, double shade);
+/* A shade from 0 to 1: `shape` in its colour, or without enough colours, a character as dense. */
+void screen_put_shade(Cells *cells, int x, int y, double shade, gunichar shape);
 
 void screen_curves(const Plot *plot); /* all its bars, waves, levels, lines and scatters */
 void screen_lanes(const Plot *plot, const Layer *layer);

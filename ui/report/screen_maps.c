@@ -17,13 +17,13 @@ static Colour ramp_colour(double shade)
     return RAMP[step_at(shade, RAMP_STEPS)];
 }
 
-void screen_put_shade(Cells *cells, int x, int y, double shade)
+void screen_put_shade(Cells *cells, int x, int y, double shade, gunichar shape)
 {
     Style style = STYLE(0);
     if (cells->colours >= 256)
         style.foreground = ramp_colour(shade);
     const gunichar dense = cells->ascii ? U".:+*#"[step_at(shade, 5)] : U"░▒▓█"[step_at(shade, 4)];
-    cells_put(cells, x, y, style, has_ramp(cells) ? U'█' : dense);
+    cells_put(cells, x, y, style, has_ramp(cells) ? shape : dense);
 }
 
 static double dot_shade(uint8_t dot)
@@ -59,7 +59,7 @@ static void point_out(const Plot *plot, Rect dots)
 void screen_boxes(const Plot *plot, const Layer *layer)
 {
     const Rect rect = plot->rect;
-    g_autofree uint8_t *dots = g_malloc0((size_t)2 * rect.width * rect.height);
+    g_autofree uint8_t *dots = g_malloc0((size_t)2 * rect.width * rect.height + RASTER_SLACK);
     const Raster raster = {rect.width, 2 * rect.height, 1, dots};
     raster_add_boxes(plot->view, layer, &raster);
     for (int y = 0; y < rect.height; y++)
@@ -71,7 +71,8 @@ void screen_boxes(const Plot *plot, const Layer *layer)
             if (has_ramp(plot->cells))
                 put_halves(plot->cells, rect.x + x, rect.y + y, upper, lower);
             else
-                screen_put_shade(plot->cells, rect.x + x, rect.y + y, dot_shade(MAX(upper, lower)));
+                screen_put_shade(plot->cells, rect.x + x, rect.y + y, dot_shade(MAX(upper, lower)),
+                                 U'█');
         }
     Rect chosen;
     if (layer->kind == LAYER_BOXES && layer->chosen >= 0 &&
@@ -93,7 +94,7 @@ typedef struct {
     Scale shades;
     int gutter, x, y; /* x and y are the first place's */
     Side across, down;
-    int detail;
+    int detail, field; /* numbers end together, in a field this wide in the middle of a place */
     bool numbered; /* columns are too narrow for names, so they have numbers, which rows explain */
 } Grid;
 
@@ -114,6 +115,14 @@ static int widest(const Cells *cells, const char *const *names)
     return width;
 }
 
+static void draw_in_field(const Grid *grid, int x, int y, Style style, const char *text)
+{
+    const int size = grid->across.size, width = screen_text_width(grid->cells, text);
+    const int field = MIN(size, MAX(grid->field, width));
+    screen_text(grid->cells, x + (size - field + 1) / 2, y, field, grid->detail == 2 ? 0.5 : 1,
+                style, text);
+}
+
 static void draw_place(const Grid *grid, size_t index, Rect rect)
 {
     Cells *cells = grid->cells;
@@ -129,14 +138,13 @@ static void draw_place(const Grid *grid, size_t index, Rect rect)
     cells_fill(cells, rect, style, ' ');
     const MatrixLabel label = matrix_label(grid->layer, index, MAX(grid->detail, 0));
     if (empty)
-        screen_text(cells, rect.x, middle, rect.width, 0.5, style, isnan(value) ? NULL : "·");
+        draw_in_field(grid, rect.x, middle, style, isnan(value) ? "" : "·");
     else if (grid->detail >= 0)
-        screen_text(cells, rect.x, middle, rect.width, 0.5, style, label.text);
+        draw_in_field(grid, rect.x, middle, style, label.text);
     else
         for (int i = 0; i < rect.width * rect.height && !chosen; i++)
-            screen_put_shade(cells, rect.x + i % rect.width, rect.y + i / rect.width, shade);
-    const int used = grid->detail < 0 ? 0 : screen_text_width(cells, label.text);
-    if (chosen && rect.width >= used + 2) {
+            screen_put_shade(cells, rect.x + i % rect.width, rect.y + i / rect.width, shade, U'█');
+    if (chosen && rect.width >= grid->field + 2) {
         cells_put(cells, rect.x, middle, style, '[');
         cells_put(cells, rect.x + rect.width - 1, middle, style, ']');
     }
@@ -160,16 +168,33 @@ static void draw_names(const Grid *grid)
     }
     const int stride = !grid->numbered || across.size > digits ? 1 : across.size > 1 ? 2 : 5;
     for (int i = 0; i < across.shown; i += stride) {
-        const int column = across.first + i;
-        const int room = MIN(stride, across.shown - i) * across.size - (across.size * stride > 1);
-        char text[16];
-        snprintf(text, sizeof text, "%d", column + 1);
-        if (!grid->numbered || room >= digits)
-            screen_text(grid->cells, grid->x + i * across.size + (stride == 1 && across.size > 1),
-                        grid->y - 1, room, stride == 1 ? 0.3 : 0,
-                        STYLE(column == across.chosen ? STYLE_BOLD : 0),
-                        grid->numbered ? text : grid->panel->x.categories[column]);
+        const int column = across.first + i, x = grid->x + i * across.size, y = grid->y - 1;
+        const Style style = STYLE(column == across.chosen ? STYLE_BOLD : 0);
+        const char *name = grid->panel->x.categories[column];
+        char number[16];
+        snprintf(number, sizeof number, "%d", column + 1);
+        if (!grid->numbered)
+            screen_text(grid->cells, x + 1, y, across.size - 1, 0.5, style, name);
+        else if (stride == 1)
+            draw_in_field(grid, x, y, style, number);
+        else if ((across.shown - i) * across.size >= digits)
+            cells_text(grid->cells, x, y, digits, style, number);
     }
+}
+
+/* Arrows say where a matrix that scrolls goes on. */
+static void draw_arrows(const Grid *grid)
+{
+    const Side across = grid->across, down = grid->down;
+    const Style style = STYLE(STYLE_BOLD);
+    if (across.first)
+        cells_put(grid->cells, grid->x - 1, grid->y - 1, style, U'←');
+    if (across.first + across.shown < across.total)
+        cells_put(grid->cells, grid->x + across.shown * across.size, grid->y - 1, style, U'→');
+    if (down.first)
+        cells_put(grid->cells, grid->x - 1, grid->y, style, U'↑');
+    if (down.first + down.shown < down.total)
+        cells_put(grid->cells, grid->x - 1, grid->y + down.shown * down.size - 1, style, U'↓');
 }
 
 static void lay_out(Grid *grid, Rect rect, int corner_width)
@@ -179,7 +204,7 @@ static void lay_out(Grid *grid, Rect rect, int corner_width)
     const int chosen = (int)grid->layer->chosen;
     const int x_names = widest(grid->cells, x->categories),
               names = widest(grid->cells, y->categories);
-    const int plain = matrix_label_width(grid->layer, 1) + 2;
+    const int brief = matrix_label_width(grid->layer, 0) + 1;
     const int full = matrix_label_width(grid->layer, 2) + 3;
     const bool roomy = rect.width - corner_width > columns * MAX(full, x_names + 1);
     grid->gutter = MIN(MAX(names, roomy ? corner_width : 0) + 1, rect.width / 3);
@@ -187,15 +212,21 @@ static void lay_out(Grid *grid, Rect rect, int corner_width)
                      g_strv_equal(x->categories, y->categories);
     if (grid->numbered)
         grid->gutter = MIN(names + 2 + snprintf(NULL, 0, "%d", columns), rect.width / 3);
-    const int least = chosen < 0 ? 1 : plain - 1, most = MAX(MAX(full, 9), MIN(x_names + 2, 16));
+    const int least = chosen < 0 || rect.width - grid->gutter >= 2 * columns ? 1 : brief,
+              most = MAX(MAX(full, 9), MIN(x_names + 2, 16));
     grid->across = fit_side(columns, rect.width - grid->gutter, MIN(least, most), most,
                             chosen < 0 ? -1 : chosen % columns);
+    if (grid->across.shown < columns) /* leaves a column for the arrow */
+        grid->across =
+            fit_side(columns, rect.width - grid->gutter - 1, least, most, grid->across.chosen);
     grid->down = fit_side(rows, rect.height - 1, 1, 3, chosen < 0 ? -1 : chosen / columns);
     if (grid->down.size == 2 || grid->across.size < 6)
         grid->down.size = 1; /* a number cannot stand in the middle of two rows */
-    grid->detail = matrix_detail(grid->layer, grid->across.size - 1 - grid->cells->ascii);
-    if (grid->detail < 0)
-        grid->detail = MIN(0, matrix_detail(grid->layer, grid->across.size - 1));
+    grid->detail = matrix_detail(grid->layer, grid->across.size - 1);
+    /* In ASCII, ± takes two columns. */
+    grid->field = grid->detail < 0 ? 1
+                                   : matrix_label_width(grid->layer, grid->detail) +
+                                         (grid->detail == 2 && grid->cells->ascii);
     grid->x = rect.x + grid->gutter;
     grid->y = rect.y + 1;
 }
@@ -214,13 +245,16 @@ void screen_matrix(const Plot *plot, const Layer *layer)
         lay_out(&grid, rect, corner_width);
     /* With no place to scroll to, a matrix that does not fit is shown whole, as a map. */
     if (tiny || (layer->chosen < 0 && (size_t)grid.across.shown * grid.down.shown < layer->count)) {
-        const Rect square = {rect.x, rect.y, MIN(rect.width, 3 * rect.height), rect.height};
+        const int top = !tiny && corner, height = rect.height - top;
+        const Rect square = {rect.x, rect.y + top, MIN(rect.width, 3 * height), height};
+        cells_text(plot->cells, rect.x, rect.y, top * rect.width, STYLE(STYLE_DIM), corner);
         screen_boxes(&(Plot){plot->cells, plot->view, square}, layer);
         return;
     }
     if (corner_width < grid.gutter)
         cells_text(plot->cells, rect.x, rect.y, corner_width, STYLE(STYLE_DIM), corner);
     draw_names(&grid);
+    draw_arrows(&grid);
     for (int y = 0; y < grid.down.shown; y++)
         for (int x = 0; x < grid.across.shown; x++)
             draw_place(&grid, (grid.down.first + y) * layer->length + grid.across.first + x,

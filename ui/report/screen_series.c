@@ -61,9 +61,25 @@ static void draw_line(const Pen *pen, const Layer *layer)
         Point a = isfinite(previous.x + previous.y) ? previous : place, b = place;
         if (clip_segment(&a, &b))
             draw_segment(pen, a, b);
-        if (layer_error_bar(view, layer, i, &a, &b))
-            draw_segment(pen, a, b);
         previous = place;
+    }
+}
+
+/* In line characters, which stand in the middle of a cell as markers do, to half a row. */
+static void draw_error_bars(const Plot *plot, const Layer *layer)
+{
+    for (size_t i = 0; i < layer->count; i++) {
+        Point a, b;
+        if (!layer_error_bar(plot->view, layer, i, &a, &b))
+            continue;
+        const int top = step_at(1 - MAX(a.y, b.y), 2 * plot->rect.height);
+        const int bottom = step_at(1 - MIN(a.y, b.y), 2 * plot->rect.height);
+        for (int row = top / 2; row <= bottom / 2 && top / 2 < bottom / 2; row++)
+            cells_put(plot->cells, plot_column(plot, a.x), plot->rect.y + row,
+                      cells_series_style(plot->cells, layer->series),
+                      2 * row < top       ? U'╷'
+                      : 2 * row == bottom ? U'╵'
+                                          : U'│');
     }
 }
 
@@ -123,7 +139,10 @@ static int fill_upwards(Cells *cells, Rect rect, int eighths, Style style, gunic
 {
     const int whole = eighths / EIGHTHS, rest = eighths % EIGHTHS,
               top = rect.y + rect.height - whole;
-    cells_fill(cells, (Rect){rect.x, top, rect.width, whole}, style, full);
+    Style solid = style; /* some fonts leave a seam between blocks */
+    if (!cells->ascii)
+        solid.background = style.foreground;
+    cells_fill(cells, (Rect){rect.x, top, rect.width, whole}, solid, full);
     if (rest)
         cells_fill(cells, (Rect){rect.x, top - 1, rect.width, 1}, style, U'▁' + rest - 1);
     return whole + (rest > 0);
@@ -149,8 +168,11 @@ static void draw_bar(const Plot *plot, const Layer *layer, int x, int width, dou
     const Rect column = {x, rect.y, width, rect.height - base};
     const int rows =
         fill_upwards(cells, column, (int)lround(MAX(top - base, 0) * EIGHTHS), style, full);
-    if (several)
-        put_marker(plot, layer, x + (width - 1) / 2, rect.y + MAX(column.height - rows - 1, 0));
+    const int above = column.height - rows - 1;
+    if (several) /* inside a bar that leaves no row above it */
+        cells_put(cells, x + (width - 1) / 2, rect.y + MAX(above, 0),
+                  (Style){style.foreground, COLOUR_DEFAULT, above < 0 ? STYLE_REVERSE : 0},
+                  screen_marker(cells, layer->series));
 }
 
 /* The columns for each bar, or 0 if the series cannot stand side by side. */
@@ -198,6 +220,9 @@ void screen_curves(const Plot *plot)
         for (size_t i = 0; i < panel->layers->len; i++)
             if (panel_layer(panel, i)->kind == kind)
                 draw_curve(&pen, panel_layer(panel, i), bars_as_lines);
+    for (size_t i = 0; i < panel->layers->len; i++)
+        if (panel_layer(panel, i)->kind == LAYER_LINE)
+            draw_error_bars(plot, panel_layer(panel, i));
     for (size_t i = 0; i < panel->layers->len; i++) {
         const Layer *layer = panel_layer(panel, i);
         if (layer->kind == LAYER_LINE || (layer->kind == LAYER_BARS && bars_as_lines))

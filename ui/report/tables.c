@@ -1,9 +1,9 @@
 /* The formats for other programs: CSV, JSON, Markdown and LaTeX. */
 #include "ui/report/tables.h"
 
+#include "src/formats/csv.h"
 #include "ui/report/text.h"
 
-#include <csv.h>
 #include <jansson.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -52,23 +52,16 @@ static bool is_number_list(const char *text)
     }
 }
 
-static bool looks_like_formula(const char *text)
-{
-    return *text && strchr("=+-@\t\r", *text) && !g_str_equal(text, "-") && !is_number_list(text);
-}
-
 static void write_csv_text(const char *text, bool terminal, GString *scratch, FILE *stream)
 {
-    g_string_assign(scratch, looks_like_formula(text) ? "'" : "");
-    if (terminal)
-        text_append_visible(scratch, text, false);
-    else
-        text_append_valid(scratch, text);
-    /* Spreadsheets in some locales split at semicolons, which would start an unguarded cell. */
-    if (strpbrk(scratch->str, ",;\"\t\r\n") || *text == ' ' || g_str_has_suffix(text, " "))
-        csv_fwrite(stream, scratch->str, scratch->len);
-    else
-        fputs(scratch->str, stream);
+    if (csv_needs_guard(text) && (g_str_equal(text, "-") || is_number_list(text)) &&
+        !strpbrk(text, "\t\r\n")) {
+        fprintf(stream, strchr(text, ',') ? "\"%s\"" : "%s", text);
+        return;
+    }
+    g_autofree char *safe = terminal ? text_visible(text, false) : text_valid(text);
+    csv_append_text(g_string_truncate(scratch, 0), safe);
+    fputs(scratch->str, stream);
 }
 
 static void write_csv_header(const Table *table, FILE *stream)
@@ -99,10 +92,10 @@ void table_write_csv_rows(const Table *table, FILE *stream)
         }
 }
 
-static void write_json_text(const char *text, GString *scratch, FILE *stream)
+static void write_json_text(const char *text, FILE *stream)
 {
-    text_append_valid(g_string_truncate(scratch, 0), text);
-    json_t *string = json_stringn_nocheck(scratch->str, scratch->len);
+    g_autofree char *valid = text_valid(text);
+    json_t *string = json_string_nocheck(valid);
     json_dumpf(string, stream, JSON_ENCODE_ANY);
     json_decref(string);
 }
@@ -110,7 +103,6 @@ static void write_json_text(const char *text, GString *scratch, FILE *stream)
 /* jansson has one precision for a whole document, so it writes the strings alone. */
 static void write_json(const Table *table, FILE *stream)
 {
-    g_autoptr(GString) scratch = g_string_new(NULL);
     fputc('[', stream);
     for (size_t row = 0; row < table_rows(table); row++) {
         fputs(row ? ",\n  {" : "\n  {", stream);
@@ -118,14 +110,14 @@ static void write_json(const Table *table, FILE *stream)
             const Cell cell = table_cell(table, row, column);
             CellBuffer buffer;
             fputs(column ? ", " : "", stream);
-            write_json_text(table_column(table, column).name, scratch, stream);
+            write_json_text(table_column(table, column).name, stream);
             fputs(": ", stream);
             if (isfinite(cell.number) && cell.text)
                 fprintf(stream, "%.15g", cell.number); /* JSON refuses "+5" and ".5" */
             else if (isfinite(cell.number))
                 fputs(table_format(table, row, column, &buffer), stream);
             else if (cell.text)
-                write_json_text(cell.text, scratch, stream);
+                write_json_text(cell.text, stream);
             else
                 fputs("null", stream);
         }

@@ -60,11 +60,20 @@ static void wrap_header(Field *field, int limit)
 static void measure(Sheet *sheet, size_t column)
 {
     Field *field = &sheet->fields[column];
+    const bool fixed = table_column(sheet->table, column).decimals != DECIMALS_AS_NEEDED;
+    double low = INFINITY, high = -INFINITY;
     for (size_t row = 0; row < table_rows(sheet->table); row++) {
         const Cell cell = table_cell(sheet->table, row, column);
+        const bool result = !cell.text && !isnan(cell.number);
+        field->has_results |= result;
+        if (result && fixed && fabs(cell.number) < 1e15) {
+            if (cell.number >= low && cell.number <= high)
+                continue; /* no wider than those two, and formatting is most of the cost */
+            low = MIN(low, cell.number);
+            high = MAX(high, cell.number);
+        }
         const int width = text_width(visible_cell(sheet, row, column));
         field->values_width = MAX(field->values_width, width);
-        field->has_results |= !cell.text && !isnan(cell.number);
     }
     field->right = table_column_is_numeric(sheet->table, column);
     field->name = text_visible(table_column(sheet->table, column).name, sheet->ascii);

@@ -77,13 +77,14 @@ static bool is_printable(gunichar character)
     return g_unichar_isprint(character) && character != 0x2028 && character != 0x2029;
 }
 
-void text_append_valid(GString *out, const char *bytes)
+char *text_valid(const char *bytes)
 {
+    GString *out = g_string_new(NULL);
     for (const char *end; !g_utf8_validate(bytes, -1, &end); bytes = end + 1) {
         g_string_append_len(out, bytes, end - bytes);
         g_string_append_printf(out, "\\x%02x", (guchar)*end);
     }
-    g_string_append(out, bytes);
+    return g_string_free(g_string_append(out, bytes), false);
 }
 
 void text_append_visible(GString *out, const char *bytes, bool ascii)

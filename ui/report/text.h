@@ -17,8 +17,10 @@ bool text_is_utf8(void);
 /* "0:41", "12:05" or "1:02:03"; the caller frees it. */
 char *text_clock(double seconds);
 
-/* For other writers: each stray byte becomes \xNN, so that names stay apart, and all else stays. */
-void text_append_valid(GString *out, const char *bytes);
+/* For files: each stray byte becomes \xNN, so that names stay apart, and all else is kept. The
+ * caller frees it. */
+char *text_valid(const char *bytes);
+
 void text_append_visible(GString *out, const char *bytes, bool ascii);
 
 int text_character_width(gunichar character); /* 0, 1 or 2 */
