@@ -233,7 +233,6 @@ static Stream *open_noisy(Render *render, Stage *signal)
 static Stream *render_clip(Render *render)
 {
     const Clip *clip = render->clip;
-    render->source = recording_stage(render, &clip->source);
     if (!render->source.take.measured) {
         g_autoptr(Stream) stream = open_recording(render, &render->source);
         if (!stream)
@@ -269,6 +268,7 @@ Stream *clip_open(const Clip *clip, int rate, Renderer *renderer, Progress *prog
                      .renderer = renderer ? renderer : own,
                      .progress = progress,
                      .error = error};
+    render.source = recording_stage(&render, &clip->source);
     Stream *stream = render_clip(&render);
     Stage *const stages[] = {&render.source, &render.under,     &render.under_excerpt,
                              &render.mixed,  &render.augmented, &render.noise_source,

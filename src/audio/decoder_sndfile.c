@@ -182,9 +182,10 @@ Decoder *decoder_open_sndfile(Input *input, Container container)
     self->kernels = sample_kernels();
     const int64_t stated = info.frames < SF_COUNT_MAX / 2 ? MAX(info.frames, 0) : 0;
     self->promised = stated;
-    /* An Ogg stream that was cut from a longer one counts a first block that it cannot decode. */
+    /* An Ogg stream that was cut from a longer one counts a first block that it cannot decode,
+     * and may count 2^32 frames too many. */
     if (container.kind == CONTAINER_OGG)
-        self->promised -= LONGEST_OGG_BLOCK;
+        self->promised = stated % (INT64_C(1) << 32) - LONGEST_OGG_BLOCK;
     self->flac = (info.format & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC;
     self->truncated = container.cut_short;
     if (encoding == SF_FORMAT_PCM_16)
