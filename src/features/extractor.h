@@ -6,8 +6,7 @@
 
 #include "src/audio/clip.h"
 #include "src/base/store.h"
-#include "src/features/features.h"
-#include "src/features/sets.h"
+#include "src/features/framer.h"
 
 typedef struct Extractor Extractor;
 
@@ -22,11 +21,6 @@ void extractor_add_companion(Extractor *extractor, const FeatureSpec *other);
 
 /* No rows, in the shape that extraction gives. Not for imported features. */
 Rows *extractor_new_rows(const Extractor *extractor);
-
-typedef enum {
-    FRAMING_CLIP,     /* padding at the ends is passed over */
-    FRAMING_TIMELINE, /* every sample is covered, from the first */
-} Framing;
 
 /* Delivers the rows in order, batch by batch, on the calling thread and in constant memory. */
 typedef bool FeaturesFn(void *data, const Features *batch, GError **error);

@@ -16,7 +16,6 @@ void analyser_free(Analyser *analyser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Analyser, analyser_free)
 const Settings *analyser_settings(const Analyser *analyser);
 const Dictionary *analyser_dictionary(const Analyser *analyser);
-const float *analyser_centroids_hz(const Analyser *analyser); /* of the dictionary's atoms */
 
 /* The object that `make` returned when it was first passed here, such as a feature set's plan. */
 typedef void *PlanFn(const Analyser *analyser);

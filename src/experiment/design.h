@@ -1,0 +1,54 @@
+/* The design of an experiment: how a corpus's items become takes, with noise, mixtures and
+ * augmentation. Nothing that is added to a take depends on its label or comes from across the
+ * split, but that a mixture is of two named classes. */
+#pragma once
+
+#include "src/experiment/split.h"
+#include "src/experiment/takes.h"
+
+/* Beyond clip.h's AUGMENT_ flags: faint noise, and another recording of the same class. */
+enum { AUGMENT_NOISE = AUGMENT_ALL + 1, AUGMENT_MIX = 2 * AUGMENT_NOISE };
+
+typedef struct {
+    const char *typed;
+    double snr_db; /* INFINITY is clean, and −INFINITY is the noise alone */
+} Level;
+
+typedef struct {
+    uint64_t seed;
+    NoiseKind noise;
+    const Corpus *noise_corpus;    /* for NOISE_RECORDED */
+    const GArray *training_levels; /* Level; NULL is clean */
+    const char *mix;               /* such as "speech+music", or NULL */
+    double mix_db[2];              /* how far the first class is above the second: from, to */
+    const char *detect;            /* a class, or NULL */
+    unsigned augment;
+    int copies; /* augmented ones, for each training clip */
+} Conditions;
+
+typedef struct {
+    const Split *split;
+    Conditions conditions;
+    GPtrArray *classes;      /* the names that takes are labelled with */
+    int *labels;             /* for each of the corpus's classes */
+    int mixed[2], mix_label; /* the corpus's classes that are mixed; −1 without a mix */
+} Design;
+
+/* The split and what the conditions point to must outlive the design. */
+Design *design_new(const Split *split, Conditions conditions, GError **error);
+void design_free(Design *design);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Design, design_free)
+
+typedef enum { SIDE_TRAINING, SIDE_TEST } Side;
+
+/* One side's clips and mixtures, as they are. */
+GArray *design_clean_takes(const Design *design, size_t fold, Side side);
+
+/* Each clean take at each of `levels`, in turn. */
+GArray *design_noisy_takes(const Design *design, size_t fold, Side side, const GArray *levels);
+
+/* The training side at the training levels, with its augmented copies. */
+GArray *design_training_takes(const Design *design, size_t fold);
+
+/* Such as "5 folds, split by group, trained with noise"; the caller frees it. */
+char *design_describe(const Design *design);
