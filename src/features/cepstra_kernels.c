@@ -4,7 +4,7 @@
 
 #define LANE_REAL(i) (2 * (i))
 #define LANE_IMAGINARY(i) (2 * (i) + 1)
-#define EACH_WINDOW(w) _Pragma("GCC unroll 8") for (int w = 0; (w) < CEPSTRA_BATCH; (w)++)
+#define EACH_WINDOW(w) _Pragma("GCC unroll 8") for (int(w) = 0; (w) < CEPSTRA_BATCH; (w)++)
 
 static void taper(float *out, const float *samples, const float *window, int count)
 {

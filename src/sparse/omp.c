@@ -52,11 +52,16 @@ typedef struct {
     double *energies; /* of each block's residuals; NULL when nobody needs the residuals */
 } Encoding;
 
+static int round_up(int value, int unit)
+{
+    return (value + unit - 1) / unit * unit;
+}
+
 static Scratch *scratch_new(const Coder *coder)
 {
     const size_t steps = coder->plan.steps, group = coder->group;
     Scratch *scratch = g_new(Scratch, 1);
-    scratch->correlations = cpu_floats((size_t)(coder->block + OMP_MAX_GROUP) * coder->panel);
+    scratch->correlations = cpu_floats((size_t)round_up(coder->block, 4) * coder->panel);
     scratch->residuals = cpu_floats(group * coder->plan.atoms->columns);
     scratch->bases = cpu_floats(group * steps * coder->plan.stride);
     scratch->factors = cpu_floats(group * steps * steps);
@@ -71,11 +76,6 @@ static void scratch_free(void *data)
     free(scratch->bases);
     free(scratch->factors);
     g_free(scratch);
-}
-
-static int round_up(int value, int unit)
-{
-    return (value + unit - 1) / unit * unit;
 }
 
 static float *pack_atoms(const Rows *atoms, int tile)
@@ -94,11 +94,11 @@ static float *pack_atoms(const Rows *atoms, int tile)
  * huge pages. */
 static float *gram_new(size_t floats)
 {
-    const size_t size = floats * sizeof(float);
-    void *gram;
-    if (posix_memalign(&gram, size < HUGE_PAGE / 2 ? CACHE_LINE : HUGE_PAGE, size) != 0)
-        return NULL;
-    if (size >= HUGE_PAGE / 2)
+    const bool huge = floats * sizeof(float) >= HUGE_PAGE / 2;
+    const size_t unit = huge ? HUGE_PAGE : CACHE_LINE;
+    const size_t size = (floats * sizeof(float) + unit - 1) / unit * unit;
+    float *gram = aligned_alloc(unit, size);
+    if (gram && huge)
         madvise(gram, size, MADV_HUGEPAGE);
     return gram;
 }

@@ -12,34 +12,33 @@
 
 #include <math.h>
 
-/* TILE_FRAMES × TILE_VECTORS sums must fit in the registers, of which AVX-512 has twice as many. */
-enum { TILE_VECTORS = 5, TILE = TILE_VECTORS * LANES, TILE_FRAMES = LANES == 16 ? 4 : 2 };
-#define EACH_FRAME(f) _Pragma("GCC unroll 4") for (int f = 0; (f) < TILE_FRAMES; (f)++)
-#define EACH_VECTOR(v) _Pragma("GCC unroll 8") for (int v = 0; (v) < TILE_VECTORS; (v)++)
+/* Narrow vectors need more of them to a tile, to hide the latency of its sums. They also come with
+ * half the registers, so their matrix product takes a tile in several strips. */
+enum { TILE_VECTORS = LANES == 16 ? 5 : 10, TILE = TILE_VECTORS * LANES };
+enum { STRIP_VECTORS = LANES == 16 ? 5 : 2, STRIP = STRIP_VECTORS * LANES, STRIP_FRAMES = 4 };
+#define EACH(i, count) _Pragma("GCC unroll 10") for (int(i) = 0; (i) < (count); (i)++)
+#define EACH_VECTOR(v) EACH(v, TILE_VECTORS)
 
 enum { LINE_FLOATS = 16 }; /* in a cache line */
 
 /* An atom with less energy than this outside the span of those chosen is taken to lie in it. */
 static const float INDEPENDENT = 1e-5F;
 
-/* The products of a few frames with one tile of atoms, summed in registers. */
-static inline void correlate_tile(const float *atoms, const float *const frames[TILE_FRAMES],
-                                  int length, float *out, size_t stride)
+/* The products of a few frames with one strip of atoms, summed in registers. */
+static inline void correlate_strip(const float *atoms, const float *const frames[STRIP_FRAMES],
+                                   size_t length, float *out, size_t stride)
 {
-    Vec sums[TILE_FRAMES][TILE_VECTORS];
-    EACH_FRAME(f)
-    EACH_VECTOR(v)
-    sums[f][v] = (Vec){0};
-    for (int i = 0; i < length; i++, atoms += TILE)
-        EACH_VECTOR(v)
-        {
-            Vec values = vec_load(atoms + v * LANES);
-            EACH_FRAME(f)
-            sums[f][v] += frames[f][i] * values;
-        }
-    EACH_FRAME(f)
-    EACH_VECTOR(v)
-    vec_store(out + f * stride + v * LANES, sums[f][v]);
+    Vec sums[STRIP_FRAMES][STRIP_VECTORS];
+    EACH (f, STRIP_FRAMES)
+        EACH (v, STRIP_VECTORS)
+            sums[f][v] = (Vec){0};
+    for (size_t i = 0; i < length; i++, atoms += TILE)
+        EACH (v, STRIP_VECTORS)
+            EACH (f, STRIP_FRAMES)
+                sums[f][v] += frames[f][i] * vec_load(atoms + v * LANES);
+    EACH (f, STRIP_FRAMES)
+        EACH (v, STRIP_VECTORS)
+            vec_store(out + f * stride + v * LANES, sums[f][v]);
 }
 
 /* sgemm would pack the dictionary anew for each block, and round differently at its edges. */
@@ -47,14 +46,15 @@ static void correlate(const OmpPlan *plan, const float *frames, int count, int f
                       float *out)
 {
     const size_t length = plan->atoms->columns;
-    for (int start = 0; start < width; start += TILE)
-        for (int top = 0; top < count; top += TILE_FRAMES) {
-            const float *rows[TILE_FRAMES];
-            EACH_FRAME(f)
-            rows[f] = frames + MIN(top + f, count - 1) * length;
-            correlate_tile(plan->packed + (first + start) * length, rows, (int)length,
-                           out + (size_t)top * width + start, width);
+    for (int start = 0; start < width; start += STRIP) {
+        const float *atoms = plan->packed + (first + start - start % TILE) * length + start % TILE;
+        for (int top = 0; top < count; top += STRIP_FRAMES) {
+            const float *rows[STRIP_FRAMES];
+            EACH (f, STRIP_FRAMES)
+                rows[f] = frames + MIN(top + f, count - 1) * length;
+            correlate_strip(atoms, rows, length, out + (size_t)top * width + start, width);
         }
+    }
 }
 
 /* For each lane, the largest magnitude so far and where the tile that held it starts. A magnitude's
@@ -64,7 +64,7 @@ typedef struct {
     VecInt start;
 } Search;
 
-enum { VECTOR_BITS = 7 };
+enum { VECTOR_BITS = 15 };
 
 static inline void search_tile(Search *search, const Vec tile[TILE_VECTORS], int start)
 {

@@ -32,7 +32,7 @@ typedef struct {
 typedef struct {
     int tile;
     /* out[f][a] = the product of frame f and atom `first` + a, for a below `width`. `first` and
-     * `width` are multiples of the tile; `out` has room for OMP_MAX_GROUP − 1 rows more. */
+     * `width` are multiples of the tile; `out` has room for `count` rounded up to four rows. */
     void (*correlate)(const OmpPlan *plan, const float *frames, int count, int first, int width,
                       float *out);
     /* The whole pursuit of up to OMP_MAX_GROUP frames through the Gram matrix. Uses up their
@@ -40,7 +40,7 @@ typedef struct {
     void (*pursue)(const OmpPlan *plan, Fit *fits, int count, float *correlations);
     /* One step without it: takes `atom` and projects it out of `residual`, or stops the fit. */
     void (*take)(const OmpPlan *plan, Fit *fit, int atom, float *residual);
-    /* The place of the largest magnitude, to six digits. `count` is a multiple of the tile. */
+    /* The place of the largest magnitude, to five digits. `count` is a multiple of the tile. */
     int (*largest)(const float *values, int count);
     /* Turns the projections into the code. */
     void (*solve)(const OmpPlan *plan, Fit *fit);

@@ -9,7 +9,7 @@
 #include <math.h>
 
 enum { MAX_ITERATIONS = 100, GROUP = 4 };
-#define EACH_USE(u, count) _Pragma("GCC unroll 4") for (int u = 0; (u) < (count); (u)++)
+#define EACH_USE(u, count) _Pragma("GCC unroll 4") for (int(u) = 0; (u) < (count); (u)++)
 #define INLINE static inline __attribute__((always_inline)) /* so that `count` is a constant */
 
 /* E, by its parts. */

@@ -1,9 +1,10 @@
 /* Times OMP, K-SVD and MFCCs on one mono recording.
  *
  * Usage: bench_sparse FILE.wav [JOB…]
- * Prints `job,ours_s,peer_s,ratio,note`, with the best of several runs on the clock, set-up
- * included. The ratio is peer_s / ours_s. OMP's peer is its floor, the sgemm for the correlations
- * alone; that of a two-thread job is the same job on one. peers.py times the other peers. */
+ * Prints `job,ours_s,peer_s,ratio,note`, with the best of several runs, set-up included: CPU time,
+ * but elapsed time in the two-thread jobs. The ratio is peer_s / ours_s. OMP's peer is its floor,
+ * the sgemm for the correlations alone; that of a two-thread job is the same job on one thread.
+ * peers.py times the other peers. */
 #include "src/base/blas.h"
 #include "src/base/maths.h"
 #include "src/features/cepstra.h"
@@ -13,6 +14,7 @@
 #include <sndfile.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <time.h>
 
 enum { FRAME = 128, SPARSITY = 13, PASSES = 20, FLOOR_BLOCK = 256, FLOOR_PANEL = 1200 };
 
@@ -104,16 +106,24 @@ static const Job JOBS[] = {
     {"omp_128x30000", run_omp, run_floor, 30000, 1, 1, 1},
 };
 
-static double best_time(WorkFn *work, Bench *bench, int threads, int runs)
+static double seconds_on(clockid_t clock)
 {
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static double best_time(const Job *job, WorkFn *work, Bench *bench, int threads)
+{
+    const clockid_t clock = job->threads > 1 ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
     g_autoptr(Pool) pool = pool_new(threads);
     double best = INFINITY;
-    for (int run = 0; run < runs; run++) {
+    for (int run = 0; run < job->runs; run++) {
         g_autoptr(Progress) progress = progress_new(NULL, NULL);
         Task task = task_begin(pool, progress);
-        const gint64 start = g_get_monotonic_time();
+        const double start = seconds_on(clock);
         work(bench, &task);
-        best = fmin(best, (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC);
+        best = fmin(best, seconds_on(clock) - start);
         task_end(&task);
     }
     return best;
@@ -138,8 +148,8 @@ static void report(const Job *job, const Rows *frames, int rate)
 {
     g_autoptr(Rows) atoms = noise_atoms(job->atoms);
     Bench bench = {frames, rate, atoms, job->copies, NAN};
-    const double ours = best_time(job->work, &bench, job->threads, job->runs);
-    const double peer = job->peer ? best_time(job->peer, &bench, 1, job->runs) : NAN;
+    const double ours = best_time(job, job->work, &bench, job->threads);
+    const double peer = job->peer ? best_time(job, job->peer, &bench, 1) : NAN;
     printf("%s,%.5f,", job->name, ours);
     if (job->peer)
         printf("%.5f,%.2f,", peer, peer / ours);
@@ -147,7 +157,7 @@ static void report(const Job *job, const Rows *frames, int rate)
         printf(",,");
     printf("%s", cpu_isa_name(cpu_isa()));
     if (job->peer == run_floor) {
-        best_time(measure_omp_residual, &bench, 1, 1);
+        best_time(&(Job){.runs = 1}, measure_omp_residual, &bench, 1);
         struct rusage usage;
         getrusage(RUSAGE_SELF, &usage);
         printf("; %.2f times the sgemm floor; peak so far %ld MiB", ours / peer,

@@ -1,7 +1,7 @@
 """Times SPAMS and librosa on the inputs of bench_sparse, on one thread.
 
 Usage: python peers.py FILE.wav   (mono, 16-bit)
-Prints `job,seconds,note` for each peer that this Python has, the best of three runs.
+Prints `job,seconds,note` for each peer that this Python has, the least CPU time of three runs.
 """
 
 import os
@@ -32,9 +32,9 @@ def read_wav(path: str) -> tuple[np.ndarray, int]:
 def best_time(job: Callable[[], object]) -> float:
     times = []
     for _ in range(3):
-        start = time.perf_counter()
+        start = time.process_time()
         job()
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times)
 
 
