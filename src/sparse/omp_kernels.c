@@ -19,7 +19,8 @@ enum { STRIP_VECTORS = LANES == 16 ? 5 : 2, STRIP = STRIP_VECTORS * LANES, STRIP
 #define EACH(i, count) _Pragma("GCC unroll 10") for (int(i) = 0; (i) < (count); (i)++)
 #define EACH_VECTOR(v) EACH(v, TILE_VECTORS)
 
-enum { LINE_FLOATS = 16 }; /* in a cache line */
+/* In a cache line; and of a basis, in the first-level cache beside the rest of a sweep. */
+enum { LINE_FLOATS = 16, CACHED_FLOATS = 6000 };
 
 /* An atom with less energy than this outside the span of those chosen is taken to lie in it. */
 static const float INDEPENDENT = 1e-5F;
@@ -29,16 +30,16 @@ static inline void correlate_strip(const float *atoms, const float *const frames
                                    size_t length, float *out, size_t stride)
 {
     Vec sums[STRIP_FRAMES][STRIP_VECTORS];
-    EACH (f, STRIP_FRAMES)
-        EACH (v, STRIP_VECTORS)
-            sums[f][v] = (Vec){0};
+    EACH(f, STRIP_FRAMES)
+    EACH(v, STRIP_VECTORS)
+    sums[f][v] = (Vec){0};
     for (size_t i = 0; i < length; i++, atoms += TILE)
-        EACH (v, STRIP_VECTORS)
-            EACH (f, STRIP_FRAMES)
-                sums[f][v] += frames[f][i] * vec_load(atoms + v * LANES);
-    EACH (f, STRIP_FRAMES)
-        EACH (v, STRIP_VECTORS)
-            vec_store(out + f * stride + v * LANES, sums[f][v]);
+        EACH(v, STRIP_VECTORS)
+    EACH(f, STRIP_FRAMES)
+    sums[f][v] += frames[f][i] * vec_load(atoms + v * LANES);
+    EACH(f, STRIP_FRAMES)
+    EACH(v, STRIP_VECTORS)
+    vec_store(out + f * stride + v * LANES, sums[f][v]);
 }
 
 /* sgemm would pack the dictionary anew for each block, and round differently at its edges. */
@@ -50,8 +51,8 @@ static void correlate(const OmpPlan *plan, const float *frames, int count, int f
         const float *atoms = plan->packed + (first + start - start % TILE) * length + start % TILE;
         for (int top = 0; top < count; top += STRIP_FRAMES) {
             const float *rows[STRIP_FRAMES];
-            EACH (f, STRIP_FRAMES)
-                rows[f] = frames + MIN(top + f, count - 1) * length;
+            EACH(f, STRIP_FRAMES)
+            rows[f] = frames + MIN(top + f, count - 1) * length;
             correlate_strip(atoms, rows, length, out + (size_t)top * width + start, width);
         }
     }
@@ -137,7 +138,10 @@ static inline int sweep(const OmpPlan *plan, const Fit *fit, float *correlations
     const float scale = row[k], projection = fit->code[k];
     float *basis = fit->basis;
     Search search = {0};
-    for (int start = 0; start < stride; start += TILE) {
+    /* Once the basis outgrows the cache, each sweep starts where the last one ended. */
+    const int move = k % 2 && k * stride > CACHED_FLOATS ? -TILE : TILE;
+    int start = move > 0 ? 0 : stride - TILE;
+    for (int left = stride; left > 0; left -= TILE, start += move) {
         Vec tile[TILE_VECTORS];
         EACH_VECTOR(v)
         tile[v] = vec_load(gram + start + v * LANES);
