@@ -4,7 +4,8 @@
 
 #define LANE_REAL(i) (2 * (i))
 #define LANE_IMAGINARY(i) (2 * (i) + 1)
-#define EACH_WINDOW(w) _Pragma("GCC unroll 8") for (int(w) = 0; (w) < CEPSTRA_BATCH; (w)++)
+/* A loop that is unrolled whole, so that the arrays it indexes stay in registers. */
+#define foreach(i, count) _Pragma("GCC unroll 10") for (int(i) = 0; (i) < (count); (i)++)
 
 static void taper(float *out, const float *samples, const float *window, int count)
 {
@@ -35,10 +36,10 @@ static void apply(const Bank *bank, const float *in, int stride, float *out)
         const float *weights = bank->weights + (size_t)strip * bank->inputs * LANES;
         Vec sums[CEPSTRA_BATCH] = {0};
         for (int i = bank->ranges[strip].first; i < bank->ranges[strip].end; i++)
-            EACH_WINDOW(w)
-        sums[w] += in[w * stride + i] * vec_load(weights + i * LANES);
-        EACH_WINDOW(w)
-        vec_store(out + (w * bank->strips + strip) * LANES, sums[w]);
+            foreach (w, CEPSTRA_BATCH)
+                sums[w] += in[w * stride + i] * vec_load(weights + i * LANES);
+        foreach (w, CEPSTRA_BATCH)
+            vec_store(out + (w * bank->strips + strip) * LANES, sums[w]);
     }
 }
 

@@ -16,8 +16,8 @@
  * half the registers, so their matrix product takes a tile in several strips. */
 enum { TILE_VECTORS = LANES == 16 ? 5 : 10, TILE = TILE_VECTORS * LANES };
 enum { STRIP_VECTORS = LANES == 16 ? 5 : 2, STRIP = STRIP_VECTORS * LANES, STRIP_FRAMES = 4 };
-#define EACH(i, count) _Pragma("GCC unroll 10") for (int(i) = 0; (i) < (count); (i)++)
-#define EACH_VECTOR(v) EACH(v, TILE_VECTORS)
+/* A loop that is unrolled whole, so that the arrays it indexes stay in registers. */
+#define foreach(i, count) _Pragma("GCC unroll 10") for (int(i) = 0; (i) < (count); (i)++)
 
 /* In a cache line; and of a basis, in the first-level cache beside the rest of a sweep. */
 enum { LINE_FLOATS = 16, CACHED_FLOATS = 6000 };
@@ -30,16 +30,16 @@ static inline void correlate_strip(const float *atoms, const float *const frames
                                    size_t length, float *out, size_t stride)
 {
     Vec sums[STRIP_FRAMES][STRIP_VECTORS];
-    EACH(f, STRIP_FRAMES)
-    EACH(v, STRIP_VECTORS)
-    sums[f][v] = (Vec){0};
+    foreach (f, STRIP_FRAMES)
+        foreach (v, STRIP_VECTORS)
+            sums[f][v] = (Vec){0};
     for (size_t i = 0; i < length; i++, atoms += TILE)
-        EACH(v, STRIP_VECTORS)
-    EACH(f, STRIP_FRAMES)
-    sums[f][v] += frames[f][i] * vec_load(atoms + v * LANES);
-    EACH(f, STRIP_FRAMES)
-    EACH(v, STRIP_VECTORS)
-    vec_store(out + f * stride + v * LANES, sums[f][v]);
+        foreach (v, STRIP_VECTORS)
+            foreach (f, STRIP_FRAMES)
+                sums[f][v] += frames[f][i] * vec_load(atoms + v * LANES);
+    foreach (f, STRIP_FRAMES)
+        foreach (v, STRIP_VECTORS)
+            vec_store(out + f * stride + v * LANES, sums[f][v]);
 }
 
 /* sgemm would pack the dictionary anew for each block, and round differently at its edges. */
@@ -51,8 +51,8 @@ static void correlate(const OmpPlan *plan, const float *frames, int count, int f
         const float *atoms = plan->packed + (first + start - start % TILE) * length + start % TILE;
         for (int top = 0; top < count; top += STRIP_FRAMES) {
             const float *rows[STRIP_FRAMES];
-            EACH(f, STRIP_FRAMES)
-            rows[f] = frames + MIN(top + f, count - 1) * length;
+            foreach (f, STRIP_FRAMES)
+                rows[f] = frames + MIN(top + f, count - 1) * length;
             correlate_strip(atoms, rows, length, out + (size_t)top * width + start, width);
         }
     }
@@ -70,8 +70,7 @@ enum { VECTOR_BITS = 15 };
 static inline void search_tile(Search *search, const Vec tile[TILE_VECTORS], int start)
 {
     Vec peak = {0};
-    EACH_VECTOR(v)
-    {
+    foreach (v, TILE_VECTORS) {
         const Vec marked = (Vec)(((VecInt)tile[v] & (INT32_MAX - VECTOR_BITS)) | v);
         peak = v ? vec_max(peak, marked) : marked;
     }
@@ -94,8 +93,8 @@ static int largest(const float *values, int count)
     Search search = {0};
     for (int start = 0; start < count; start += TILE) {
         Vec tile[TILE_VECTORS];
-        EACH_VECTOR(v)
-        tile[v] = vec_load(values + start + v * LANES);
+        foreach (v, TILE_VECTORS)
+            tile[v] = vec_load(values + start + v * LANES);
         search_tile(&search, tile, start);
     }
     return search_result(search);
@@ -143,16 +142,15 @@ static inline int sweep(const OmpPlan *plan, const Fit *fit, float *correlations
     int start = move > 0 ? 0 : stride - TILE;
     for (int left = stride; left > 0; left -= TILE, start += move) {
         Vec tile[TILE_VECTORS];
-        EACH_VECTOR(v)
-        tile[v] = vec_load(gram + start + v * LANES);
+        foreach (v, TILE_VECTORS)
+            tile[v] = vec_load(gram + start + v * LANES);
         for (int i = 0; upcoming && i < TILE; i += LINE_FLOATS)
             __builtin_prefetch(upcoming + start + i, 0, 2);
         float *q = basis + start;
         for (int j = 0; j < k; j++, q += stride)
-            EACH_VECTOR(v)
-        tile[v] -= row[j] * vec_load(q + v * LANES);
-        EACH_VECTOR(v)
-        {
+            foreach (v, TILE_VECTORS)
+                tile[v] -= row[j] * vec_load(q + v * LANES);
+        foreach (v, TILE_VECTORS) {
             float *c = correlations + start + v * LANES;
             vec_store(q + v * LANES, scale * tile[v]);
             tile[v] = vec_load(c) - projection * (scale * tile[v]);

@@ -9,7 +9,8 @@
 #include <math.h>
 
 enum { MAX_ITERATIONS = 100, GROUP = 4 };
-#define EACH_USE(u, count) _Pragma("GCC unroll 4") for (int(u) = 0; (u) < (count); (u)++)
+/* A loop that is unrolled whole, so that the arrays it indexes stay in registers. */
+#define foreach(i, count) _Pragma("GCC unroll 10") for (int(i) = 0; (i) < (count); (i)++)
 #define INLINE static inline __attribute__((always_inline)) /* so that `count` is a constant */
 
 /* E, by its parts. */
@@ -27,13 +28,13 @@ INLINE void project(const Use *uses, int count, const float *v, int length, floa
     Vec sums[GROUP] = {0};
     int i = 0;
     for (; i + LANES <= length; i += LANES)
-        EACH_USE(u, count)
-    sums[u] += vec_load(uses[u].residual + i) * vec_load(v + i);
-    EACH_USE(u, count)
-    weights[u] = vec_sum(sums[u]) + uses[u].weight * overlap;
+        foreach (u, count)
+            sums[u] += vec_load(uses[u].residual + i) * vec_load(v + i);
+    foreach (u, count)
+        weights[u] = vec_sum(sums[u]) + uses[u].weight * overlap;
     for (; i < length; i++)
-        EACH_USE(u, count)
-    weights[u] += uses[u].residual[i] * v[i];
+        foreach (u, count)
+            weights[u] += uses[u].residual[i] * v[i];
 }
 
 /* next += Σ w_i r_i, and returns Σ w_i x_i. The w_i are E · v, or the x_i if `v` is NULL. */
@@ -42,8 +43,7 @@ INLINE float gather(const Use *uses, int count, const float *v, int length, floa
 {
     const float *rows[GROUP];
     float weights[GROUP], along_old = 0;
-    EACH_USE(u, count)
-    {
+    foreach (u, count) {
         rows[u] = uses[u].residual;
         weights[u] = uses[u].weight;
     }
@@ -52,15 +52,15 @@ INLINE float gather(const Use *uses, int count, const float *v, int length, floa
     int i = 0;
     for (; i + LANES <= length; i += LANES) {
         Vec sum = vec_load(next + i);
-        EACH_USE(u, count)
-        sum += weights[u] * vec_load(rows[u] + i);
+        foreach (u, count)
+            sum += weights[u] * vec_load(rows[u] + i);
         vec_store(next + i, sum);
     }
     for (; i < length; i++)
-        EACH_USE(u, count)
-    next[i] += weights[u] * rows[u][i];
-    EACH_USE(u, count)
-    along_old += weights[u] * uses[u].weight;
+        foreach (u, count)
+            next[i] += weights[u] * rows[u][i];
+    foreach (u, count)
+        along_old += weights[u] * uses[u].weight;
     return along_old;
 }
 
@@ -105,8 +105,7 @@ INLINE double exchange(Use *uses, int count, const float *old, const float *atom
     float weights[GROUP];
     double energy = 0;
     project(uses, count, atom, length, overlap, weights);
-    EACH_USE(u, count)
-    {
+    foreach (u, count) {
         was[u] = uses[u];
         uses[u].weight = weights[u];
         energy += (double)weights[u] * weights[u];
@@ -114,13 +113,13 @@ INLINE double exchange(Use *uses, int count, const float *old, const float *atom
     int i = 0;
     for (; i + LANES <= length; i += LANES) {
         const Vec back = vec_load(old + i), out = vec_load(atom + i);
-        EACH_USE(u, count)
-        vec_store(was[u].residual + i,
-                  vec_load(was[u].residual + i) + was[u].weight * back - weights[u] * out);
+        foreach (u, count)
+            vec_store(was[u].residual + i,
+                      vec_load(was[u].residual + i) + was[u].weight * back - weights[u] * out);
     }
     for (; i < length; i++)
-        EACH_USE(u, count)
-    was[u].residual[i] += was[u].weight * old[i] - weights[u] * atom[i];
+        foreach (u, count)
+            was[u].residual[i] += was[u].weight * old[i] - weights[u] * atom[i];
     return energy;
 }
 

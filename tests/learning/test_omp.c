@@ -8,8 +8,8 @@
 enum { MAX_LENGTH = 128 };
 
 /* Every test runs both ways: with the Gram matrix, and without. */
-static const size_t GRAM_BUDGETS[] = {OMP_GRAM_BYTES, 0};
-#define EACH_WAY(way) for (size_t way = 0; (way) < G_N_ELEMENTS(GRAM_BUDGETS); (way)++)
+enum { WAYS = 2 };
+static const size_t GRAM_BUDGETS[WAYS] = {OMP_GRAM_BYTES, 0};
 
 static Rows *encode(const Rows *atoms, int sparsity, size_t way, const Rows *frames, int threads,
                     double *energy)
@@ -95,8 +95,7 @@ static double assert_is_omp(const Rows *atoms, const float *frame, const Rows *c
 static double assert_codes(const Rows *atoms, int sparsity, const Rows *frames, int least, int most)
 {
     double expected = 0, energy;
-    EACH_WAY(way)
-    {
+    for (size_t way = 0; way < WAYS; way++) {
         g_autoptr(Rows) codes = encode(atoms, sparsity, way, frames, 1, &energy);
         expected = 0;
         for (size_t f = 0; f < frames->count; f++) {
@@ -156,8 +155,7 @@ static void test_zero_frame(void)
     g_autoptr(Rows) frames = unit_rows(&random, 3, 16);
     memset(rows_values(frames, 1), 0, 16 * sizeof(float));
     assert_codes(atoms, 4, frames, 0, 4);
-    EACH_WAY(way)
-    {
+    for (size_t way = 0; way < WAYS; way++) {
         double energy;
         g_autoptr(Rows) codes = encode(atoms, 4, way, frames, 1, &energy);
         for (int f = 0; f < 3; f++)
@@ -174,8 +172,7 @@ static void test_level(void)
         rows_values(frames, 1)[n] = 0x1p-60F * frames->values[n];
         rows_values(frames, 2)[n] = 0x1p60F * frames->values[n];
     }
-    EACH_WAY(way)
-    {
+    for (size_t way = 0; way < WAYS; way++) {
         double energy;
         g_autoptr(Rows) codes = encode(atoms, 4, way, frames, 1, &energy);
         for (int k = 0; k < 4; k++) {
@@ -192,8 +189,7 @@ static void test_threads(void)
     Random random = random_new(5, "omp");
     g_autoptr(Rows) atoms = unit_rows(&random, 90, 32);
     g_autoptr(Rows) frames = unit_rows(&random, 1000, 32);
-    EACH_WAY(way)
-    {
+    for (size_t way = 0; way < WAYS; way++) {
         double alone_energy, shared_energy;
         g_autoptr(Rows) alone = encode(atoms, 5, way, frames, 1, &alone_energy);
         g_autoptr(Rows) shared = encode(atoms, 5, way, frames, 4, &shared_energy);
@@ -208,8 +204,7 @@ static void test_frame_by_frame(void)
     Random random = random_new(7, "omp");
     g_autoptr(Rows) atoms = unit_rows(&random, 90, 32);
     g_autoptr(Rows) frames = unit_rows(&random, 11, 32);
-    EACH_WAY(way)
-    {
+    for (size_t way = 0; way < WAYS; way++) {
         double energy;
         g_autoptr(Rows) together = encode(atoms, 5, way, frames, 1, &energy);
         g_auto(TestTask) test = test_task(1);
@@ -226,8 +221,7 @@ static void test_cancel(void)
 {
     Random random = random_new(6, "omp");
     g_autoptr(Rows) atoms = unit_rows(&random, 30, 16);
-    EACH_WAY(way)
-    {
+    for (size_t way = 0; way < WAYS; way++) {
         g_auto(TestTask) test = test_task(2);
         g_autoptr(Coder) coder = coder_new_within(atoms, 3, GRAM_BUDGETS[way]);
         g_autoptr(Rows) codes = coder_new_codes(coder);
