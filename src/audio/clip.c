@@ -124,9 +124,11 @@ static bool choose_excerpt(Render *render, Stage *excerpt, Stage *recording, siz
 {
     if (!measure(render, recording))
         return false;
-    if (recording->take.power == 0)
-        return fail_input(render->error, "%s: is silent, so it cannot be mixed in at a level",
-                          recording->source->path);
+    if (recording->take.power == 0) {
+        fail_input(render->error, "%s: is silent, so it cannot be mixed in at a level",
+                   recording->source->path);
+        return false;
+    }
     const size_t whole = recording->take.length;
     const size_t offsets = whole >= length ? whole - length + 1 : whole;
     const size_t first = random_below(&random, offsets);

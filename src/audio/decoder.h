@@ -30,6 +30,6 @@ Decoder *decoder_open_sndfile(Input *input, Container container);
 Decoder *decoder_open_mpeg(Input *input, Container container);
 Decoder *decoder_open_ffmpeg(Input *input, int track, GError **error);
 
-/* Opening a file writes libsndfile's global error state, so every opening is put between these. */
+/* Opening a file writes libsndfile's global error state, so openings are put between these. */
 void sndfile_lock(void);
 void sndfile_unlock(void);

@@ -50,11 +50,16 @@ static sf_count_t io_tell(void *input)
     return ((Input *)input)->position;
 }
 
-static SNDFILE *open_input(Input *input, SF_INFO *info)
+static SNDFILE *open_unlocked(Input *input, SF_INFO *info)
 {
     SF_VIRTUAL_IO io = {.get_filelen = io_size, .seek = io_seek, .read = io_read, .tell = io_tell};
+    return sf_open_virtual(&io, SFM_READ, info, input);
+}
+
+static SNDFILE *open_input(Input *input, SF_INFO *info)
+{
     sndfile_lock();
-    SNDFILE *file = sf_open_virtual(&io, SFM_READ, info, input);
+    SNDFILE *file = open_unlocked(input, info);
     sndfile_unlock();
     return file;
 }
@@ -167,7 +172,9 @@ static const struct {
 Decoder *decoder_open_sndfile(Input *input, Container container)
 {
     SF_INFO info = {0};
-    SNDFILE *file = open_input(input, &info);
+    /* Opening is much of the work on a short Ogg file, too much to take turns at. All that such
+     * openings can garble is libsndfile's last error, which nothing here reads. */
+    SNDFILE *file = (container.kind == CONTAINER_OGG ? open_unlocked : open_input)(input, &info);
     if (file && container.kind == CONTAINER_ENDLESS_WAV)
         file = reopen_as_raw(file, input, container.data_start, &info);
     if (!file)
