@@ -231,7 +231,7 @@ void panel_add_lanes(Panel *panel, const LaneSpan *spans, size_t count, ssize_t 
 void panel_add_gallery(Panel *panel, const float *curves, const char *const *captions, size_t count,
                        size_t length, ssize_t chosen)
 {
-    Layer *layer = add_layer(panel, LAYER_GALLERY, count, chosen);
+    Layer *layer = add_layer(panel, LAYER_GALLERY, length ? count : 0, chosen);
     layer->data = copy(panel, curves, count * length * sizeof *curves);
     layer->captions = copy_texts(panel->figure, captions, count);
     layer->length = length;

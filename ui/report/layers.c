@@ -195,7 +195,7 @@ void gallery_curve(const Layer *gallery, size_t index, View *view, Layer *wave)
 {
     static const Axis OPEN = {0};
     *wave = (Layer){.kind = LAYER_WAVE, .count = gallery->length, .to = 1};
-    wave->samples = gallery->length ? gallery->samples + index * gallery->length : NULL;
+    wave->samples = gallery->samples + index * gallery->length;
     view->x = scale_fit(&OPEN, EXTENT_EMPTY, 0, false);
     view->y = scale_fit(&OPEN, samples_extent(wave->samples, wave->count), 0, false);
 }
@@ -269,7 +269,8 @@ void raster_add_boxes(const View *view, const Layer *layer, const Raster *raster
             const Box box =
                 layer->kind == LAYER_BOXES ? layer->boxes[next] : matrix_box(layer, next);
             shade[count] = (uint8_t)(1 + step_at(scale_at(&shades, box.value), SHADES));
-            count += !isnan(box.value) && box_dots(view, box, raster, &dots[count]);
+            if (!isnan(box.value) && box_dots(view, box, raster, &dots[count]))
+                count++;
         }
         for (int i = 0; i < count; i++)
             raise_dots(raster, dots[i], shade[i]);

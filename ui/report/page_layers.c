@@ -35,11 +35,11 @@ uint32_t page_shade(double shade)
 static void draw_marker(Paper *paper, int series, Point centre, double radius, double transparency)
 {
     static const struct {
-        int corners;
         double turn, size;
+        int corners;
         bool crossed;
-    } SHAPES[] = {{0, 0, 1, false},        {4, 0.125, 1.3, true}, {3, -0.25, 1.3, false},
-                  {4, 0.125, 1.25, false}, {4, 0, 1.3, false},    {3, 0.25, 1.3, false}};
+    } SHAPES[] = {{0, 1, 0, false},        {0.125, 1.3, 4, true}, {-0.25, 1.3, 3, false},
+                  {0.125, 1.25, 4, false}, {0, 1.3, 4, false},    {0.25, 1.3, 3, false}};
     const size_t shape = (size_t)series % G_N_ELEMENTS(SHAPES);
     const bool crossed = SHAPES[shape].crossed, hollow = series / G_N_ELEMENTS(SHAPES) % 2;
     const double reach = radius * SHAPES[shape].size;

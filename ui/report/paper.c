@@ -42,6 +42,16 @@ struct Paper {
     GString *svg_texts;
 };
 
+/* LeakSanitizer calls this. fontconfig keeps its settings for good, by offsets that it cannot
+ * follow. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+const char *__lsan_default_suppressions(void);
+__attribute__((weak)) const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig.so";
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 static void *find(void *library, const char *name)
 {
     void *routine = library ? dlsym(library, name) : NULL;

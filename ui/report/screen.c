@@ -157,7 +157,7 @@ static void share_rows(Cells *cells, const View *views, size_t count, Rect rect,
         runs += !views[i].shares_x;
         weights += panel->weight;
     }
-    const int each = rect.width < LEAST_WIDTH_FOR_AXES ? 0 : spare / runs;
+    const int each = rect.width < LEAST_WIDTH_FOR_AXES ? 0 : spare / MAX(runs, 1);
     for (size_t i = 0; i < count; i++)
         if (!views[i].shares_x && has_axes(views[i].panel)) {
             rows[i].footer = (each >= 3) + (each >= 7) + (each >= 12 && views[i].panel->x.label);

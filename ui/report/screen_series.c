@@ -29,13 +29,14 @@ static void set_dot(const Pen *pen, int x, int y)
     cells_put(pen->plot.cells, rect.x + column, rect.y + row, pen->style, BRAILLE + *dots);
 }
 
-static void draw_segment(const Pen *pen, Point a, Point b)
+/* A `joined` segment starts on a dot that is already set. */
+static void draw_segment(const Pen *pen, Point a, Point b, bool joined)
 {
     const int across = DOTS_ACROSS * pen->plot.rect.width, down = DOTS_DOWN * pen->plot.rect.height;
     const int x = step_at(a.x, across), y = step_at(1 - a.y, down);
     const int run = step_at(b.x, across) - x, rise = step_at(1 - b.y, down) - y;
     const int steps = MAX(MAX(abs(run), abs(rise)), 1);
-    for (int i = 0; i <= steps; i++)
+    for (int i = joined; i <= steps && (run || rise || !joined); i++)
         set_dot(pen, x + (int)lrint((double)run * i / steps),
                 y + (int)lrint((double)rise * i / steps));
 }
@@ -60,7 +61,7 @@ static void draw_line(const Pen *pen, const Layer *layer)
         const Point place = place_of(view, layer, i);
         Point a = isfinite(previous.x + previous.y) ? previous : place, b = place;
         if (clip_segment(&a, &b))
-            draw_segment(pen, a, b);
+            draw_segment(pen, a, b, is_in_plot(previous));
         previous = place;
     }
 }
