@@ -9,9 +9,9 @@ static bool fits(const LabelReader *reader)
 
 static bool read_line(LabelReader *reader, char *line, GError **error)
 {
-    if (*line == '\\') /* the frequency range of the label above */
-        return true;
     g_auto(GStrv) fields = split_tabs(line);
+    if (*fields[0] == '\\') /* the frequency range of the label above */
+        return true;
     if (!has_shape(fields, "***") && !has_shape(fields, "**"))
         return fail_at(error, &reader->place, "expected start, end and label, between tabs");
     return reader_add_fields(reader, NULL, fields[0], fields[1], fields[2], error);

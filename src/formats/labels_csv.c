@@ -85,11 +85,7 @@ static bool needs_states(const Timeline *const *timelines, size_t count)
 
 static void write_row(GString *out, const char *recording, TimelineSpan span, bool with_state)
 {
-    write_recording(out, recording);
-    g_string_append_c(out, ',');
-    write_time(out, span.start_s, ",");
-    write_time(out, span.end_s, ",");
-    csv_append_text(out, span.label);
+    write_fields(out, recording, span, ",");
     g_string_append_c(out, ',');
     char number[G_ASCII_DTOSTR_BUF_SIZE];
     if (!isnan(span.confidence))

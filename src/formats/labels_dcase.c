@@ -33,11 +33,7 @@ static bool read_file(LabelReader *reader, GError **error)
 
 static void write_span(GString *out, const char *recording, TimelineSpan span)
 {
-    write_recording(out, recording);
-    g_string_append_c(out, '\t');
-    write_time(out, span.start_s, "\t");
-    write_time(out, span.end_s, "\t");
-    csv_append_text(out, span.label);
+    write_fields(out, recording, span, "\t");
     g_string_append_c(out, '\n');
 }
 

@@ -206,8 +206,12 @@ void write_time(GString *out, double seconds, const char *after)
     g_string_append(out, after);
 }
 
-void write_recording(GString *out, const char *recording)
+void write_fields(GString *out, const char *recording, TimelineSpan span, const char *separator)
 {
     g_autofree char *name = text_from_bytes(recording ? recording : "");
     csv_append_text(out, name);
+    g_string_append(out, separator);
+    write_time(out, span.start_s, separator);
+    write_time(out, span.end_s, separator);
+    csv_append_text(out, span.label);
 }

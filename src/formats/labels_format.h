@@ -80,8 +80,8 @@ void write_split(GString *out, const Timeline *timeline, const char *recording, 
 /* Appends a time, with a decimal point in every locale, and then `after`. */
 void write_time(GString *out, double seconds, const char *after);
 
-/* The recording's name as a CSV field, in UTF-8. */
-void write_recording(GString *out, const char *recording);
+/* Appends recording, start, end and label as fields of a table, without ending the row. */
+void write_fields(GString *out, const char *recording, TimelineSpan span, const char *separator);
 
 /* Where the extension of a path starts, or its end. */
 const char *extension_of(const char *path);

@@ -133,6 +133,8 @@ static bool read_file(LabelReader *reader, GError **error)
     g_autoptr(GString) value = g_string_new(NULL);
     Lexer lexer = {reader, reader->text, value};
     reader->place.line = 1;
+    if (g_str_has_prefix(reader->first_line, "\"Praat chronological"))
+        return fail_at(error, &reader->place, "a chronological TextGrid; save it as a text file");
     if (!skip_values(&lexer, "tt", error))
         return false;
     if (!g_str_equal(value->str, "TextGrid"))

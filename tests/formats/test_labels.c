@@ -61,7 +61,7 @@ static void test_habits(void)
 {
     static const char *const cases[][3] = {
         {"a.txt", "12,5\t47,25\tMusic\n3\t3\tcue\n4\t4\t\n", "12.5-47.25 music"},
-        {"a.txt", "\"1\"\t\"2\"\t\"dog bark\"\n", "1-2 dog bark"},
+        {"a.txt", "\"1\"\t\"2\"\t\"dog bark\"\n\"\\\"\t200\t4000\n", "1-2 dog bark"},
         {"a.txt", "", ""},
         {"a.lab", "# by ear\n\n 1 \t 2  dog bark \n2 3 caf\xe9\n", "1-2 dog bark; 2-3 café"},
         {"a.csv", "labels\tstart\tstop\nnoEnergy\t0\t1\nfemale\t1\t2\nmale\t2\t3\nnoise\t3\t4\n",

@@ -29,8 +29,7 @@ static void test_habits(void)
         "file,label,group,\n\n,,,\na/1.wav,music,été,\n  \nb.wav,speech,x,,,\n\n",
         " file , label ,group\n a/1.wav , \" music \" ,été\u00a0\nb.wav,\tspeech,x\n",
         "file,label,group\na\\1.wav,music,été\nb.wav,speech,x\n",
-        "file,label,group\na/1.wav,music,été\n\xef\xbb\xbf"
-        "file,label,group\nb.wav,speech,x\n",
+        "file,label,group\na/1.wav,music,été\n\ufefffile,label,group\nb.wav,speech,x\n",
     };
     const char *clean = "a/1.wav music été; b.wav speech x";
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
