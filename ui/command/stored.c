@@ -1,0 +1,132 @@
+#include "ui/command/stored.h"
+
+#include "db/learned.h"
+#include "db/results.h"
+#include "src/formats/npy.h"
+
+#include <string.h>
+
+enum { MOST_RESULTS_NAMED = 8 };
+
+const Option remove_options[] = {
+    {.name = "force", .help = "remove it even if stored results were made with it"},
+    {0},
+};
+
+static bool is_npy(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && g_ascii_strcasecmp(dot, ".npy") == 0;
+}
+
+Dictionary *call_dictionary(Call *call, const char *name_or_npy, int rate, GError **error)
+{
+    if (is_npy(name_or_npy) || strchr(name_or_npy, '/')) {
+        g_autoptr(Rows) atoms = npy_read(call_path(call, name_or_npy), error);
+        return atoms ? dictionary_of_atoms(atoms, rate, name_or_npy, error) : NULL;
+    }
+    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
+    return workspace ? dictionary_load(workspace, name_or_npy, error) : NULL;
+}
+
+bool name_check(const char *what, const char *name, GError **error)
+{
+    if (!*name || *name == '-' || strchr(name, '/') || is_npy(name))
+        return fail_usage(error,
+                          "'%s' cannot name a %s: a name is not empty, has no '/', and neither "
+                          "starts with '-' nor ends with '.npy'",
+                          name, what);
+    return true;
+}
+
+bool call_name_free(Call *call, const char *what, const char *name, Table *list, GError **error)
+{
+    g_autoptr(Table) owned = list;
+    if (!list || !name_check(what, name, error))
+        return false;
+    for (size_t row = 0; row < table_rows(list) && !call_has(call, "force"); row++)
+        if (g_strcmp0(table_get(list, row, what).text, name) == 0 &&
+            g_strcmp0(table_get(list, row, "command").text, call_line(call)) != 0)
+            return fail(error, "there is already a %s '%s'; choose another name, or add --force",
+                        what, name);
+    return true;
+}
+
+static bool line_names(const char *line, const char *name)
+{
+    g_auto(GStrv) words = NULL;
+    if (!line || !g_shell_parse_argv(line, NULL, &words, NULL))
+        return false;
+    for (char **word = words + 1; *word; word++) {
+        const char *equals = **word == '-' ? strchr(*word, '=') : NULL;
+        if (g_str_equal(equals ? equals + 1 : *word, name))
+            return true;
+    }
+    return false;
+}
+
+bool call_may_remove(Call *call, const char *what, const char *name, GError **error)
+{
+    if (call_has(call, "force"))
+        return true;
+    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
+    g_autoptr(Table) results = workspace ? result_list(workspace, error) : NULL;
+    if (!results)
+        return false;
+    const bool is_dataset = g_str_equal(what, "dataset");
+    g_autoptr(GString) ids = g_string_new(NULL);
+    size_t count = 0;
+    for (size_t row = 0; row < table_rows(results); row++) {
+        const bool own = g_strcmp0(table_get(results, row, "dataset").text, name) == 0;
+        if (own ? !is_dataset : !line_names(table_get(results, row, "command").text, name))
+            continue;
+        if (count++ < MOST_RESULTS_NAMED)
+            g_string_append_printf(ids, "%s%.0f", ids->len ? ", " : "",
+                                   table_get(results, row, "result").number);
+    }
+    if (count == 0)
+        return true;
+    return fail(error,
+                "the %s '%s' was used for result%s %s%s; --force removes it and keeps the results, "
+                "which can then not be rerun",
+                what, name, count > 1 ? "s" : "", ids->str,
+                count > MOST_RESULTS_NAMED ? " and more" : "");
+}
+
+static bool writes_files(const Invocation *invocation)
+{
+    g_autoptr(GArray) options = command_options(invocation->command);
+    for (size_t i = 0; i < options->len; i++) {
+        const Option option = g_array_index(options, Option, i);
+        if (option.kind == VALUE_OUTPUT && invocation_has(invocation, option.name))
+            return true;
+    }
+    return invocation_has(invocation, "output");
+}
+
+/* A stranger may have written the line. It must be a job's, and a result's must write no file. */
+bool call_run_stored(Call *call, const char *line, const char *directory, int64_t resumes,
+                     GError **error)
+{
+    g_autoptr(Invocation) alone = invocation_parse_line(line, NULL, error);
+    if (!alone)
+        return false;
+    if (!alone->command || !(alone->command->flags & (COMMAND_JOB | COMMAND_STORES_FOLDERS)) ||
+        invocation_has(alone, "workspace") ||
+        (!resumes && (!g_str_equal(alone->command->name, "evaluate") || writes_files(alone))))
+        return fail(error, "atomscope never stores this command here, and will not run it: %s",
+                    line);
+    g_autoptr(Invocation) invocation = invocation_parse_line(line, call->invocation, error);
+    if (!invocation)
+        return false;
+    g_free(invocation->directory);
+    invocation->directory = g_strdup(directory);
+    invocation->workspace_named = true;
+    invocation->resumes = resumes;
+    const char *output = call_text(call, "output");
+    if (output)
+        g_hash_table_insert(invocation->values, g_strdup("output"),
+                            g_strdup(call_path(call, output)));
+    call_note(call, "%s", line);
+    return call->host->run(call->host, call, invocation, 1, error);
+}
