@@ -40,7 +40,8 @@ static int compare_names(const void *a, const void *b, G_GNUC_UNUSED void *data)
     return strcmp(a, b);
 }
 
-/* By class, and all together under `whole` if it is not NULL. Groups are as experiments see them. */
+/* By class, and all together under `whole` if it is not NULL. Groups are as experiments see them.
+ */
 static GTree *tally_classes(const Roster *roster, Tally *whole)
 {
     g_autoptr(Corpus) corpus = roster_corpus(roster, "");
@@ -91,9 +92,9 @@ static void put_dataset(Table *table, const char *name, const Roster *roster)
     table_put_text(table, name);
     table_put_number(table, in_use);
     put_amounts(table, whole);
-    table_put_number(table, (double)(whole->in_state[CLIP_DUPLICATE] +
-                                     whole->in_state[CLIP_SILENT] +
-                                     whole->in_state[CLIP_UNREADABLE]));
+    table_put_number(table,
+                     (double)(whole->in_state[CLIP_DUPLICATE] + whole->in_state[CLIP_SILENT] +
+                              whole->in_state[CLIP_UNREADABLE]));
     tally_free(whole);
 }
 

@@ -24,11 +24,17 @@ static Hash file_key(const Source *source)
 
 static Hash stamp_of(const struct stat *status, const Source *source)
 {
-    const int64_t fields[] = {status->st_size,        status->st_mtim.tv_sec,
-                              status->st_mtim.tv_nsec, status->st_ctim.tv_sec,
-                              status->st_ctim.tv_nsec, source->channel,
-                              source->track};
+    const int64_t fields[] = {
+        status->st_size,        status->st_mtim.tv_sec,  status->st_mtim.tv_nsec,
+        status->st_ctim.tv_sec, status->st_ctim.tv_nsec, source->channel,
+        source->track};
     return hash_bytes((Hash){0}, fields, sizeof fields);
+}
+
+bool file_is_unchanged(const Source *source, const FileFacts *facts)
+{
+    struct stat status;
+    return stat(source->path, &status) == 0 && hash_equal(stamp_of(&status, source), facts->stamp);
 }
 
 static bool recall(Store *store, Hash key, Survey *survey)

@@ -19,6 +19,8 @@ typedef struct {
     bool changed; /* `facts` are new */
 } FileCheck;
 
+bool file_is_unchanged(const Source *source, const FileFacts *facts);
+
 /* Brings each file's facts up to date, in parallel. A file is decoded only if neither its facts nor
  * the cache match its size and times, and once however often it is named. Where there is a problem
  * the facts keep their survey, so that a moved file can be recognised. */

@@ -176,8 +176,8 @@ Table *job_list(Workspace *workspace, GError **error)
     if (!sql_end(sql, error))
         return NULL;
 
-    g_autoptr(Table) table = table_new(
-        "id:0,state,progress:0,seconds_left:0,stage,started,command,message,result:0");
+    g_autoptr(Table) table =
+        table_new("id:0,state,progress:0,seconds_left:0,stage,started,command,message,result:0");
     job = sql_query(sql, "SELECT j.id, state IN ('queued', 'running'), state, 100 * fraction,"
                          " seconds_left, stage, datetime(started, 'localtime'), j.command, message,"
                          " r.id FROM job j LEFT JOIN result r ON r.job = j.id ORDER BY j.id");

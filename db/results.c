@@ -155,9 +155,8 @@ static void load_rows(Sql *sql, int64_t id, Result *result)
 
 static void load_settings(Sql *sql, int64_t id, Result *result)
 {
-    Query *it = sql_query(sql,
-                          "SELECT row - 1, setting, typed FROM result_setting WHERE result = ?",
-                          as_int(id));
+    Query *it = sql_query(
+        sql, "SELECT row - 1, setting, typed FROM result_setting WHERE result = ?", as_int(id));
     while (sql_next(sql, it)) {
         const uint64_t row = (uint64_t)column_int(it, 0);
         if (row >= result->rows->len)

@@ -1,5 +1,8 @@
 #include "db/roster.h"
 
+#include "src/formats/label.h"
+#include "src/formats/text.h"
+
 #include <string.h>
 
 Roster *roster_new(void)
@@ -107,15 +110,14 @@ Roster *roster_load(Workspace *workspace, const char *name, GError **error)
 void roster_write_origin(Workspace *workspace, const Roster *roster, Origin *origin)
 {
     const DatasetOrigin *given = &origin->given;
-    origin->id =
-        sql_int(workspace->sql,
-                "INSERT INTO origin VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
-                " ON CONFLICT (id) DO UPDATE SET (path, home, is_folder, label, pattern, group_by,"
-                " channel, track) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) RETURNING id",
-                as_int(origin->id), as_int(roster->id), as_text(given->path),
-                as_text(workspace->folder), as_int(origin->is_folder), as_text(given->label),
-                as_text(given->match), as_text(given->group_by), as_int(given->channel),
-                as_int(given->track));
+    origin->id = sql_int(
+        workspace->sql,
+        "INSERT INTO origin VALUES (nullif(?1, 0), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+        " ON CONFLICT (id) DO UPDATE SET (path, home, is_folder, label, pattern, group_by,"
+        " channel, track) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10) RETURNING id",
+        as_int(origin->id), as_int(roster->id), as_text(given->path), as_text(workspace->folder),
+        as_int(origin->is_folder), as_text(given->label), as_text(given->match),
+        as_text(given->group_by), as_int(given->channel), as_int(given->track));
 }
 
 void roster_write_member(Sql *sql, const Roster *roster, size_t index)
@@ -139,8 +141,9 @@ void roster_write_member(Sql *sql, const Roster *roster, size_t index)
 Source member_source(const Roster *roster, const Member *member)
 {
     const DatasetOrigin *origin = &roster_origin(roster, member->origin)->given;
-    return (Source){member->path,  member->facts.survey.content, origin->channel,
-                    origin->track, member->start_s,              member->end_s};
+    return (Source){member->path,    member->facts.survey.content,
+                    origin->channel, origin->track,
+                    member->start_s, member->end_s};
 }
 
 double member_seconds(const Member *member)
@@ -195,14 +198,13 @@ static const char *prefixed(Roster *roster, const char *prefix, const char *text
     return roster_keep(roster, joined);
 }
 
-/* Labels that differ only in case are one class, under the spelling that comes first. */
+/* All spellings of a label are one class, under the one that comes first. */
 static const char *class_of(Roster *roster, GHashTable *classes, const char *label)
 {
     char *class = g_hash_table_lookup(classes, label);
     if (class)
         return class;
-    g_autofree char *folded =
-        g_utf8_validate(label, -1, NULL) ? g_utf8_casefold(label, -1) : g_ascii_strdown(label, -1);
+    g_autofree char *text = text_from_bytes(label), *folded = label_key(text);
     class = g_hash_table_lookup(classes, folded);
     if (!class)
         class = (char *)label;
@@ -227,7 +229,8 @@ void roster_settle(Roster *roster)
     g_autoptr(GHashTable) heard = g_hash_table_new(hash_key_bucket, hash_key_equal);
     g_autofree Hash *sounds = g_new(Hash, roster->members->len);
     for (size_t i = 0; i < roster->members->len; i++)
-        roster_member(roster, i)->class = class_of(roster, classes, roster_member(roster, i)->label);
+        roster_member(roster, i)->class =
+            class_of(roster, classes, roster_member(roster, i)->label);
     for (size_t i = 0; i < roster->members->len; i++) {
         Member *member = roster_member(roster, i);
         const char *prefix = prefixes->pdata[member->origin];

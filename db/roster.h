@@ -17,7 +17,7 @@ typedef enum { CLIP_OK, CLIP_DUPLICATE, CLIP_SILENT, CLIP_UNREADABLE, CLIP_EXCLU
 
 typedef struct {
     int64_t id;
-    guint origin; /* into the roster's origins */
+    guint origin;                                   /* into the roster's origins */
     const char *name, *path, *label, *group, *fold; /* as listed */
     double start_s, end_s;
     FileFacts facts;

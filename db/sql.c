@@ -199,10 +199,12 @@ int64_t sql_int(Sql *sql, const char *text, ...)
     return value;
 }
 
-int64_t sql_copy_row(Sql *to, const char *insert, Query *row)
+int64_t sql_copy_row(Sql *to, const char *insert, Value first, Query *row)
 {
     Query *query = prepared(to, insert);
-    for (int i = 0; i < sqlite3_bind_parameter_count(query); i++)
+    if (query)
+        succeeded(to, bind_value(query, 1, first));
+    for (int i = 1; i < sqlite3_bind_parameter_count(query); i++)
         succeeded(to, sqlite3_bind_value(query, i + 1, sqlite3_column_value(row, i)));
     sql_next(to, query);
     return to->error ? 0 : sqlite3_last_insert_rowid(to->db);

@@ -96,8 +96,9 @@ GStrv sql_names(Sql *sql, const char *text, GError **error);
 /* Fails with the nearest of the names that the query yields. */
 void sql_fail_unknown(Sql *sql, const char *what, const char *name, const char *names_query);
 
-/* Runs `insert` on `to` with the columns of `row` as its parameters. Returns the new row's id. */
-int64_t sql_copy_row(Sql *to, const char *insert, Query *row);
+/* Runs `insert` on `to` with the columns of `row` as its parameters, but for `first` in place of
+ * the first column. Returns the new row's id. */
+int64_t sql_copy_row(Sql *to, const char *insert, Value first, Query *row);
 
 /* What these point to lasts until the next row. */
 const char *column_optional(Query *query, int column); /* or NULL */

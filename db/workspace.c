@@ -31,10 +31,17 @@ static bool may_write(const char *path)
 static bool is_on_network(const char *path)
 {
     enum { LUSTRE = 0x0bd00bd0, GPFS = 0x47504653, BEEGFS = 0x19830326 };
-    static const uint32_t kinds[] = {
-        NFS_SUPER_MAGIC,  SMB_SUPER_MAGIC,  CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC, AFS_FS_MAGIC,
-        CEPH_SUPER_MAGIC, FUSE_SUPER_MAGIC, V9FS_MAGIC,       LUSTRE,           GPFS,
-        BEEGFS};
+    static const uint32_t kinds[] = {NFS_SUPER_MAGIC,
+                                     SMB_SUPER_MAGIC,
+                                     CIFS_SUPER_MAGIC,
+                                     SMB2_SUPER_MAGIC,
+                                     AFS_FS_MAGIC,
+                                     CEPH_SUPER_MAGIC,
+                                     FUSE_SUPER_MAGIC,
+                                     V9FS_MAGIC,
+                                     LUSTRE,
+                                     GPFS,
+                                     BEEGFS};
     struct statfs system;
     if (statfs(path, &system) == 0)
         for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
@@ -249,19 +256,25 @@ int64_t workspace_revision(Workspace *workspace)
     return revision;
 }
 
+bool path_is_within(const char *path, const char *folder)
+{
+    const size_t length = strlen(folder);
+    return length <= 1 ||
+           (strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/'));
+}
+
 /* Swaps the part in which the old and new folders differ. */
 char *workspace_locate(const Workspace *workspace, const char *path, const char *home)
 {
     if (g_str_equal(home, workspace->folder))
         return g_strdup(path);
     g_autofree char *from = g_strdup(home), *to = g_strdup(workspace->folder);
-    size_t length;
-    while ((length = strlen(from)) > 1 &&
-           (strncmp(path, from, length) != 0 || (path[length] && path[length] != '/'))) {
+    while (!path_is_within(path, from)) {
         g_autofree char *old_from = from, *old_to = to;
         from = g_path_get_dirname(old_from);
         to = g_path_get_dirname(old_to);
     }
-    g_autofree char *moved = g_build_filename(to, path + (length > 1 ? length : 0), NULL);
+    g_autofree char *moved =
+        g_build_filename(to, path + (strlen(from) > 1 ? strlen(from) : 0), NULL);
     return access(moved, F_OK) == 0 ? g_steal_pointer(&moved) : g_strdup(path);
 }

@@ -13,6 +13,8 @@ const Option remove_options[] = {
     {0},
 };
 
+const Option replace_options[] = {OPTION_REPLACE, {0}};
+
 static bool is_npy(const char *name)
 {
     const char *dot = strrchr(name, '.');
@@ -65,12 +67,9 @@ static bool line_names(const char *line, const char *name)
     return false;
 }
 
-bool call_may_remove(Call *call, const char *what, const char *name, GError **error)
+static bool check_unused(Workspace *workspace, const char *what, const char *name, GError **error)
 {
-    if (call_has(call, "force"))
-        return true;
-    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
-    g_autoptr(Table) results = workspace ? result_list(workspace, error) : NULL;
+    g_autoptr(Table) results = result_list(workspace, error);
     if (!results)
         return false;
     const bool is_dataset = g_str_equal(what, "dataset");
@@ -91,6 +90,33 @@ bool call_may_remove(Call *call, const char *what, const char *name, GError **er
                 "which can then not be rerun",
                 what, name, count > 1 ? "s" : "", ids->str,
                 count > MOST_RESULTS_NAMED ? " and more" : "");
+}
+
+bool call_remove(Call *call, const char *what, GStrv (*names)(Workspace *, GError **),
+                 bool (*remove)(Workspace *, const char *, GError **), GError **error)
+{
+    const char *name = call_operand(call, 0);
+    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
+    g_auto(GStrv) known = workspace ? names(workspace, error) : NULL;
+    if (!known)
+        return false;
+    if (!g_strv_contains((const char *const *)known, name))
+        return fail_unknown(error, what, name, (const char *const *)known);
+    if (!call_has(call, "force") && !check_unused(workspace, what, name, error))
+        return false;
+    workspace = call_workspace(call, WORKSPACE_WRITE, error);
+    if (!workspace || !remove(workspace, name, error))
+        return false;
+    call_note(call, "removed the %s '%s'", what, name);
+    return true;
+}
+
+const char *call_export_path(Call *call, const char *extension, GError **error)
+{
+    const char *typed = call_operand(call, 1) ? call_operand(call, 1) : call_text(call, "output");
+    if (!typed)
+        typed = call_keep(call, g_strconcat(call_operand(call, 0), extension, NULL));
+    return call_output_path(call, typed, error);
 }
 
 static bool writes_files(const Invocation *invocation)

@@ -1,15 +1,18 @@
 /* The commands on what a workspace stores, and their helpers. */
 #pragma once
 
-#include "src/sparse/dictionary.h"
+#include "src/experiment/model.h"
 #include "ui/command/call.h"
 
-extern const Command dataset_commands[], result_commands[], compare_commands[], job_commands[],
-    dictionary_commands[], model_commands[], workspace_commands[];
+extern const Command dataset_commands[], result_commands[], job_commands[], dictionary_commands[],
+    model_commands[], workspace_commands[];
 
 /* A stored dictionary, or a .npy file, which is taken to be at `rate`. Only a name opens the
  * workspace. */
 Dictionary *call_dictionary(Call *call, const char *name_or_npy, int rate, GError **error);
+
+/* A stored model or, if none has that name, a model file. A path opens no workspace. */
+Model *call_stored_model(Call *call, const char *name_or_file, GError **error);
 
 /* Whether the call may save under `name`: it is free, or this very line made what has it, or
  * --force is given. Takes `list`, from dictionary_list or model_list, whose column `what` holds the
@@ -20,16 +23,20 @@ bool call_name_free(Call *call, const char *what, const char *name, Table *list,
  * file. */
 bool name_check(const char *what, const char *name, GError **error);
 
-/* Without --force, refuses to remove something that a result's command names. */
-bool call_may_remove(Call *call, const char *what, const char *name, GError **error);
+/* Removes what the first operand names. Without --force, refuses if a result's command names it. */
+bool call_remove(Call *call, const char *what, GStrv (*names)(Workspace *, GError **),
+                 bool (*remove)(Workspace *, const char *, GError **), GError **error);
+
+/* Where an `export` writes: its second operand, else -o, else its first with `extension`. */
+const char *call_export_path(Call *call, const char *extension, GError **error);
 
 /* Runs a job's or result's line in its directory, and in this workspace. `resumes` may be 0. */
 bool call_run_stored(Call *call, const char *line, const char *directory, int64_t resumes,
                      GError **error);
 
 /* The options of `remove` commands, and of those that save under a name. */
-extern const Option remove_options[];
-#define OPTION_REPLACE                                                                             \
-    {                                                                                              \
-        .name = "force", .help = "replace what has this name"                                      \
+extern const Option remove_options[], replace_options[];
+#define OPTION_REPLACE                                        \
+    {                                                         \
+        .name = "force", .help = "replace what has this name" \
     }

@@ -1,0 +1,149 @@
+#include "db/jobs.h"
+#include "ui/command/stored.h"
+#include "ui/report/text.h"
+
+static int64_t job_operand(Call *call, GError **error)
+{
+    int64_t id = 0;
+    if (!g_ascii_string_to_signed(call_operand(call, 0), 10, 1, INT64_MAX, &id, NULL))
+        fail_usage(error, "'%s' is no job's number; `jobs` lists them", call_operand(call, 0));
+    return id;
+}
+
+static bool run_jobs(Call *call, GError **error)
+{
+    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
+    if (!workspace)
+        return false;
+    if (!call_operand(call, 0))
+        return call_show(call, job_list(workspace, error), NULL, error);
+    const int64_t id = job_operand(call, error);
+    g_autofree char *log = id ? job_log(workspace, id, error) : NULL;
+    if (!log)
+        return false;
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(log), "\n", -1);
+    Table *table = table_new("notice");
+    for (char **line = lines; *line; line++)
+        table_put_text(table, *line);
+    return call_show(call, table, NULL, error);
+}
+
+/* Returns the id, or 0. */
+static int64_t find_job(Call *call, const char **line, const char **directory, GError **error)
+{
+    const int64_t id = job_operand(call, error);
+    Workspace *workspace = id ? call_workspace(call, WORKSPACE_READ, error) : NULL;
+    char *command, *folder;
+    if (!workspace || !job_command(workspace, id, &command, &folder, error))
+        return 0;
+    *line = call_keep(call, command);
+    *directory = call_keep(call, folder);
+    return id;
+}
+
+static bool run_cancel(Call *call, GError **error)
+{
+    const char *line, *directory;
+    const int64_t id = find_job(call, &line, &directory, error);
+    Workspace *workspace = id ? call_workspace(call, WORKSPACE_WRITE, error) : NULL;
+    if (!workspace || !job_request_cancel(workspace, id, error))
+        return false;
+    call_note(call, "cancelling %s", line);
+    return true;
+}
+
+static bool run_resume(Call *call, GError **error)
+{
+    const char *line, *directory;
+    const int64_t id = find_job(call, &line, &directory, error);
+    return id && call_run_stored(call, line, directory, id, error);
+}
+
+/* A copy of `word`, as an absolute path if it names a file. */
+static char *anchored(const char *word, ValueKind kind, const char *directory)
+{
+    g_autofree char *path = g_canonicalize_filename(word, directory);
+    const bool may_be_path = kind == VALUE_DATA || kind == VALUE_DICTIONARY || kind == VALUE_MODEL;
+    const bool is_path = kind == VALUE_INPUT || kind == VALUE_OUTPUT ||
+                         (may_be_path && g_file_test(path, G_FILE_TEST_IS_REGULAR));
+    return is_path && !g_str_equal(word, "-") ? g_steal_pointer(&path) : g_strdup(word);
+}
+
+/* The line as it would be typed in any folder, or NULL if it is no command. */
+static char *anchored_line(const char *line, const char *from)
+{
+    g_autoptr(Invocation) invocation =
+        line && from ? invocation_parse_line(line, NULL, NULL) : NULL;
+    if (!invocation || !invocation->command)
+        return NULL;
+    g_autofree char *directory = g_canonicalize_filename(from, "/");
+    const Argument *argument = invocation->command->arguments;
+    for (size_t i = 0; i < invocation->operands->len; i++) {
+        g_autofree char *typed = invocation->operands->pdata[i];
+        invocation->operands->pdata[i] = anchored(typed, argument->kind, directory);
+        argument += !argument->repeats;
+    }
+    g_autoptr(GArray) options = command_options(invocation->command);
+    for (size_t i = 0; i < options->len; i++) {
+        const Option option = g_array_index(options, Option, i);
+        const char *typed = g_hash_table_lookup(invocation->values, option.name);
+        if (typed)
+            g_hash_table_insert(invocation->values, g_strdup(option.name),
+                                anchored(typed, option.kind, directory));
+    }
+    return invocation_line(invocation);
+}
+
+static bool run_history(Call *call, GError **error)
+{
+    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
+    g_autoptr(Table) history = workspace ? history_list(workspace, error) : NULL;
+    if (!history)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t row = 0; row < table_rows(history); row++) {
+        const char *stored = table_get(history, row, "command").text;
+        g_autofree char *line = anchored_line(stored, table_get(history, row, "directory").text);
+        if (line)
+            g_string_append(text, line);
+        else {
+            g_string_append(text, "# not a command: ");
+            text_append_visible(text, stored ? stored : "", false);
+        }
+        g_string_append_c(text, '\n');
+    }
+    return call_print(call, text->str, error);
+}
+
+const Command job_commands[] = {
+    {.name = "jobs",
+     .summary = "list the jobs, or print one job's notices",
+     .details = "Every command that may be slow and stores its work is a job, whichever process "
+                "runs it. Its state is queued, running, done, failed, cancelled, or interrupted if "
+                "its process ended without a word.",
+     .examples = "jobs\njobs 1",
+     .arguments = {{"ID", VALUE_JOB, .optional = true}},
+     .run = run_jobs},
+    {.name = "cancel",
+     .summary = "stop a job that is queued or running",
+     .details = "The job may belong to another process. What it has finished is kept, and `resume` "
+                "takes it up again.",
+     .examples = "cancel 3",
+     .arguments = {{.name = "ID", .kind = VALUE_JOB}},
+     .run = run_cancel},
+    {.name = "resume",
+     .summary = "take up a job where it stopped",
+     .details = "Finished clips are not done again, and the output is what the job would have "
+                "printed had nothing stopped it.",
+     .examples = "resume 1",
+     .arguments = {{.name = "ID", .kind = VALUE_JOB}},
+     .flags = COMMAND_FIGURE | COMMAND_OWN_OUTPUT,
+     .run = run_resume},
+    {.name = "history",
+     .summary = "print the commands that made this workspace, as a session file",
+     .details = "Paths are made absolute, so `run` plays the file from any folder.",
+     .examples = "history\nhistory -o study.session",
+     .flags = COMMAND_OWN_OUTPUT,
+     .run = run_history},
+    {0},
+};
