@@ -27,6 +27,9 @@ void bench_close(View *view);
 void bench_show_tab(Bench *bench, Tab tab);
 View *bench_top(const Bench *bench); /* the view that shows */
 
+/* It shows, and no question is open. Only then may a load's `done` open another view. */
+bool view_has_focus(const View *view);
+
 /* A message above the bottom line, until the next key. */
 void bench_say(Bench *bench, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void bench_complain(Bench *bench, const char *format, ...) G_GNUC_PRINTF(2, 3);

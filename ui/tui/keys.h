@@ -30,6 +30,7 @@ enum {
 /* `names` holds, between spaces, single characters, ^X for a control key, and any of Enter, Esc,
  * Tab, BackTab, Space, Backspace, Del, Up, Down, Left, Right, PgUp, PgDn, Home and End. */
 bool keys_include(const char *names, Key key);
+Key keys_first(const char *names);
 
 /* The arrow, Home, End, PgUp or PgDn that h, j, k, l, g, G, ^B or ^F stands for, else `key`. */
 Key key_alias(Key key);

@@ -30,8 +30,8 @@ typedef struct {
 Sheet *sheet_new(View *view, SheetOptions options);
 void sheet_free(Sheet *sheet);
 
-/* Takes the table, which must not change afterwards. The filter and the sorting stay, and the cursor
- * and marks follow the values of the table's first column. A long table that needs arranging
+/* Takes the table, which must not change afterwards. The filter and the sorting stay, and the
+ * cursor and marks follow the values of the table's first column. A long table that needs arranging
  * replaces the old one a moment later. */
 void sheet_set_table(Sheet *sheet, Table *table);
 const Table *sheet_table(const Sheet *sheet); /* empty at first, and never NULL */
@@ -42,7 +42,7 @@ int sheet_natural_width(const Sheet *sheet);
 
 ssize_t sheet_row(const Sheet *sheet);                  /* under the cursor, or −1 */
 Cell sheet_get(const Sheet *sheet, const char *column); /* of that row; blank without one */
-int sheet_column(const Sheet *sheet);                   /* of the table, under the cursor, or −1 */
+int sheet_column(const Sheet *sheet); /* of the table, under the cursor, or −1 */
 
 /* These return false if the row is filtered out, or the column is not shown. */
 bool sheet_go_to(Sheet *sheet, size_t row);
@@ -59,6 +59,9 @@ void sheet_clear_marks(Sheet *sheet);
 void sheet_set_filter(Sheet *sheet, const char *filter);
 const char *sheet_filter(const Sheet *sheet);                       /* "" for none */
 void sheet_sort(Sheet *sheet, const char *column, bool descending); /* NULL for the table's order */
+
+/* With the same title and columns, and no rows. */
+Table *table_new_like(const Table *table);
 
 /* The rows on screen, with all the table's columns; the caller frees it. */
 Table *sheet_export(const Sheet *sheet);

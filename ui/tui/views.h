@@ -44,5 +44,11 @@ View *atoms_view_of_line(Bench *bench, const char *line);
  * with those values filled in. NULL, after a complaint, if it names no command. */
 View *form_view_new(Bench *bench, const char *line);
 
+/* The list of experiments, whose forms start with `dataset` (or NULL) filled in. */
+View *experiments_view_new(Bench *bench, const char *dataset);
+
+/* A file browser that leads to the form of `dataset add`. */
+View *dataset_browser_new(Bench *bench);
+
 /* A file browser. It closes, and gives the absolute path of the audio file chosen to `chosen`. */
 View *audio_browser_new(Bench *bench, void (*chosen)(Bench *bench, const char *path));

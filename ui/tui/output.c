@@ -1,0 +1,149 @@
+/* What a command has yielded: its tables, each with its figure, and its texts. */
+#include "ui/tui/bench_private.h"
+
+#include "ui/tui/draw.h"
+#include "ui/tui/sheet_private.h"
+
+typedef struct {
+    View view;
+    const GArray *outputs; /* Output, of a job that outlives the view and its loads */
+    guint shown;
+    Sheet *sheet;
+    bool whole_figure;
+} OutputView;
+
+typedef struct {
+    const Table *original;
+    Table *copy;
+} Copying;
+
+static const Output *output_of(const View *view)
+{
+    const OutputView *self = (const OutputView *)view;
+    return &g_array_index(self->outputs, Output, self->shown);
+}
+
+static bool copy(G_GNUC_UNUSED Load *load, G_GNUC_UNUSED Task *task, void *data,
+                 G_GNUC_UNUSED GError **error)
+{
+    Copying *work = data;
+    work->copy = table_select(work->original, NULL);
+    return true;
+}
+
+static void copied(View *view, void *data)
+{
+    OutputView *self = (OutputView *)view;
+    sheet_free(self->sheet);
+    view->sheet = self->sheet = sheet_new(view, (SheetOptions){0});
+    sheet_set_table(self->sheet, g_steal_pointer(&((Copying *)data)->copy));
+    view->ready = true;
+}
+
+static void free_copying(void *data)
+{
+    table_free(((Copying *)data)->copy);
+    g_free(data);
+}
+
+static void show(View *view)
+{
+    static const LoadOps OPS = {copy, copied, free_copying, false};
+    view->sheet = NULL;
+    view->ready = !output_of(view)->table;
+    if (!view->ready)
+        view_load(view, &OPS, g_memdup2(&(Copying){output_of(view)->table, NULL}, sizeof(Copying)));
+}
+
+static void draw(View *view, Cells *cells, Rect area)
+{
+    const OutputView *self = (OutputView *)view;
+    const Output *output = output_of(view);
+    if (!output->table) {
+        area = rect_inset(area, 1);
+        draw_paragraph(cells, &area, STYLE(0), output->text);
+        return;
+    }
+    if (output->figure && self->whole_figure) {
+        figure_draw(output->figure, cells, rect_inset(area, 1));
+        return;
+    }
+    if (output->table->title)
+        area = draw_pane(cells, area, false, "%s", output->table->title);
+    const int rows = (int)MIN(table_rows(output->table), 1000) + 1;
+    const int table_height = MIN(rows, MAX(area.height / 2, 6));
+    if (output->figure && area.height - table_height >= 8) {
+        const Rect lower = rect_take_bottom(&area, area.height - table_height);
+        figure_draw(output->figure, cells, rect_inset(draw_pane(cells, lower, false, "%s", ""), 1));
+    }
+    sheet_draw(self->sheet, cells, area);
+    if (rows == 1)
+        draw_advice(cells, area, "The table has no rows", "Esc\tgo back");
+}
+
+static bool has_several(const View *view)
+{
+    return ((const OutputView *)view)->outputs->len > 1;
+}
+
+static char *status(const View *view)
+{
+    const OutputView *self = (const OutputView *)view;
+    return has_several(view) ? g_strdup_printf("%u of %u", self->shown + 1, self->outputs->len)
+                             : NULL;
+}
+
+static void step(View *view, Key key)
+{
+    OutputView *self = (OutputView *)view;
+    self->shown = (self->shown + (key == K_TAB ? 1 : self->outputs->len - 1)) % self->outputs->len;
+    show(view);
+}
+
+static bool has_figure(const View *view)
+{
+    return output_of(view)->figure;
+}
+
+static void toggle_figure(View *view, G_GNUC_UNUSED Key key)
+{
+    ((OutputView *)view)->whole_figure ^= true;
+}
+
+static void clear(View *view)
+{
+    sheet_free(((OutputView *)view)->sheet);
+}
+
+static const Binding BINDINGS[] = {
+    {"Tab", "next table", "the next table", step, has_several},
+    {"BackTab", NULL, "the table before", step, has_several},
+    {"z", "figure", "the figure alone, or with its table", toggle_figure, has_figure},
+    {0},
+};
+
+static const ViewOps OPS = {
+    .about = "What the command would have printed. It stays in Jobs until you quit.",
+    .bindings = BINDINGS,
+    .draw = draw,
+    .status = status,
+    .clear = clear,
+};
+
+View *output_view_new(Bench *bench, const Job *job)
+{
+    const GArray *outputs = job_outputs(job);
+    const char *name = job_invocation(job)->command->name;
+    const Output *first = &g_array_index(outputs, Output, 0);
+    if (outputs->len == 1 && !first->table)
+        return text_view_new(bench, name, first->text);
+    OutputView *self = view_new(bench, &OPS, sizeof *self, "%s", name);
+    self->outputs = outputs;
+    show(&self->view);
+    return &self->view;
+}
+
+const Figure *output_view_figure(const View *view)
+{
+    return view->ops == &OPS ? output_of(view)->figure : NULL;
+}

@@ -1,0 +1,184 @@
+/* The Results tab. */
+#include "ui/tui/results/results.h"
+
+#include "db/results.h"
+#include "ui/tui/bench.h"
+#include "ui/tui/draw.h"
+#include "ui/tui/question.h"
+#include "ui/tui/sheet.h"
+#include "ui/tui/views.h"
+
+typedef struct {
+    View view;
+    int64_t asked; /* the result that a question is about */
+    GStrv removal; /* the command that a confirmation is about */
+} Results;
+
+/* The newest comes first. */
+static Table *query(Workspace *workspace, G_GNUC_UNUSED const char *name, GError **error)
+{
+    g_autoptr(Table) stored = result_list(workspace, error);
+    if (!stored)
+        return NULL;
+    Table *table = table_new_like(stored);
+    for (size_t row = table_rows(stored); row-- > 0;)
+        for (size_t i = 0; i < table_columns(stored); i++)
+            table_put(table, table_cell(stored, row, i));
+    return table;
+}
+
+static void loaded(View *view, Table *table)
+{
+    const bool on_top = sheet_row(view->sheet) == 0 && view_has_focus(view);
+    sheet_set_table(view->sheet, table);
+    if (on_top)
+        sheet_go_to(view->sheet, 0);
+    view->ready = true;
+}
+
+static void refresh(View *view)
+{
+    view_load_table(view, query, NULL, loaded);
+}
+
+static void draw(View *view, Cells *cells, Rect area)
+{
+    const size_t count = table_rows(sheet_table(view->sheet));
+    if (!count) {
+        draw_advice(cells, area, "No results yet",
+                    "Every evaluation is kept here, with its command and seed.\n\n"
+                    "n\tstart an experiment\n1\tadd a dataset, or run the demo");
+        return;
+    }
+    const int foot = area.height > 15 ? 5 : 3;
+    sheet_draw(view->sheet, cells,
+               rect_take_top(&area, (int)MIN(count + 2, (size_t)(area.height - foot))));
+    if (!view_has_row(view))
+        return;
+    area =
+        rect_inset(draw_pane(cells, area, false, "%s", sheet_get(view->sheet, "protocol").text), 1);
+    const char *note = sheet_get(view->sheet, "note").text;
+    if (note)
+        draw_paragraph(cells, &area, STYLE(0), note);
+    draw_paragraph(cells, &area, STYLE_ACCENT, sheet_get(view->sheet, "command").text);
+}
+
+static int64_t id_of(const View *view)
+{
+    return (int64_t)sheet_get(view->sheet, "result").number;
+}
+
+static void open_result(View *view, G_GNUC_UNUSED Key key)
+{
+    bench_open(view->bench, result_view_new(view->bench, id_of(view)));
+}
+
+/* The command's words, and then the chosen results' numbers, oldest first. */
+static GStrv command_on_chosen(const View *view, const char *first, const char *second)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, first, second, NULL);
+    g_autoptr(GArray) rows = sheet_chosen(view->sheet);
+    CellBuffer buffer;
+    for (guint i = rows->len; i-- > 0;)
+        g_strv_builder_add(words, table_format(sheet_table(view->sheet),
+                                               g_array_index(rows, uint32_t, i), 0, &buffer));
+    return g_strv_builder_end(words);
+}
+
+static void compare(View *view, G_GNUC_UNUSED Key key)
+{
+    g_auto(GStrv) words = command_on_chosen(view, "compare", NULL);
+    if (sheet_marked(view->sheet) < 2)
+        bench_complain(view->bench, "Mark two results or more with Space, then press c.");
+    else
+        bench_run_words(view->bench, (const char *const *)words);
+}
+
+static void named(View *view, const char *text)
+{
+    result_store_text(view->bench, ((Results *)view)->asked, false, text);
+}
+
+static void annotated(View *view, const char *text)
+{
+    result_store_text(view->bench, ((Results *)view)->asked, true, text);
+}
+
+static void ask_text(View *view, Key key)
+{
+    const bool note = key == 'a';
+    ((Results *)view)->asked = id_of(view);
+    result_ask_text(view, note, sheet_get(view->sheet, note ? "note" : "name").text,
+                    note ? annotated : named);
+}
+
+static void rerun(View *view, G_GNUC_UNUSED Key key)
+{
+    result_rerun(view->bench, id_of(view));
+}
+
+static void edit(View *view, G_GNUC_UNUSED Key key)
+{
+    bench_open(view->bench, form_view_new(view->bench, sheet_get(view->sheet, "command").text));
+}
+
+static void remove_now(View *view)
+{
+    bench_run_quietly(view->bench, (const char *const *)((Results *)view)->removal);
+}
+
+static void remove_results(View *view, G_GNUC_UNUSED Key key)
+{
+    Results *self = (Results *)view;
+    g_strfreev(self->removal);
+    self->removal = command_on_chosen(view, "results", "remove");
+    const guint count = g_strv_length(self->removal) - 2;
+    if (count == 1)
+        view_confirm(view, remove_now, "Delete result %s for good?", self->removal[2]);
+    else
+        view_confirm(view, remove_now, "Delete the %u marked results for good?", count);
+}
+
+static Style style_row(G_GNUC_UNUSED const View *view, const Table *table, size_t row)
+{
+    return table_get(table, row, "uses_test_labels").text ? STYLE_WARNING : STYLE(0);
+}
+
+static void clear(View *view)
+{
+    sheet_free(view->sheet);
+    g_strfreev(((Results *)view)->removal);
+}
+
+static const Binding BINDINGS[] = {
+    {"Enter", "open", "open the result", open_result, view_has_row},
+    {"c", "compare", "compare the marked results", compare, view_has_row},
+    {"N", "name", "name the result", ask_text, view_has_row},
+    {"a", "annotate", "write a note on it", ask_text, view_has_row},
+    {"r", "rerun", "run its command again", rerun, view_has_row},
+    {"R", NULL, "its command in a form, to change it and run it", edit, view_has_row},
+    {"D", "delete", "delete the marked results, or this one", remove_results, view_has_row},
+    {0},
+};
+
+View *results_view_new(Bench *bench)
+{
+    static const ViewOps OPS = {
+        .about = "The scores are the balanced accuracies, in percent, of each result's first row. "
+                 "A result with a leak used the test labels, and is there for study alone.",
+        .bindings = BINDINGS,
+        .draw = draw,
+        .refresh = refresh,
+        .clear = clear,
+    };
+    Results *self = view_new(bench, &OPS, sizeof *self, "Results");
+    self->view.sheet = sheet_new(
+        &self->view,
+        (SheetOptions){.columns = "result=#,uses_test_labels=leak,name*,dataset*,features*,"
+                                  "clip_accuracy=clips %,frame_accuracy=frames %?,rows?,created?,"
+                                  "protocol*?,note*?",
+                       .marks = true,
+                       .style = style_row});
+    return &self->view;
+}
