@@ -9,13 +9,15 @@
 
 static pthread_mutex_t planner_lock = PTHREAD_MUTEX_INITIALIZER;
 
-static Fft *plan(int points, bool real)
+static Fft *plan(int points, int count, bool real)
 {
-    float *in = cpu_floats(2 * (size_t)points), *out = cpu_floats(2 * (size_t)points);
+    const size_t size = 2 * (size_t)points * (size_t)count;
+    float *in = cpu_floats(size), *out = cpu_floats(size);
     pthread_mutex_lock(&planner_lock);
     Fft *fft = real ? fftwf_plan_dft_r2c_1d(points, in, (fftwf_complex *)out, FFTW_ESTIMATE)
-                    : fftwf_plan_dft_1d(points, (fftwf_complex *)in, (fftwf_complex *)out,
-                                        FFTW_FORWARD, FFTW_ESTIMATE);
+                    : fftwf_plan_many_dft(1, &points, count, (fftwf_complex *)in, NULL, 1, points,
+                                          (fftwf_complex *)out, NULL, 1, points, FFTW_FORWARD,
+                                          FFTW_ESTIMATE);
     pthread_mutex_unlock(&planner_lock);
     free(in);
     free(out);
@@ -24,12 +26,17 @@ static Fft *plan(int points, bool real)
 
 Fft *fft_new(int points)
 {
-    return plan(points, false);
+    return plan(points, 1, false);
 }
 
 Fft *fft_new_real(int points)
 {
-    return plan(points, true);
+    return plan(points, 1, true);
+}
+
+Fft *fft_new_batch(int points, int count)
+{
+    return plan(points, count, false);
 }
 
 void fft_free(Fft *fft)

@@ -4,8 +4,9 @@
 
 typedef struct fftwf_plan_s Fft;
 
-Fft *fft_new(int points);      /* forward, complex to complex */
-Fft *fft_new_real(int points); /* forward, to points/2 + 1 complex values */
+Fft *fft_new(int points);                  /* forward, complex to complex */
+Fft *fft_new_real(int points);             /* forward, to points/2 + 1 complex values */
+Fft *fft_new_batch(int points, int count); /* `count` complex transforms, end to end */
 void fft_free(Fft *fft);
 
 /* Any number of threads may run one plan at once. */

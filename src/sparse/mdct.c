@@ -10,7 +10,12 @@
 static void mdct_init(Mdct *mdct, int hop)
 {
     const size_t size = (size_t)hop;
-    *mdct = (Mdct){hop, cpu_floats(2 * size), cpu_floats(size), cpu_floats(size), fft_new(hop / 2)};
+    *mdct = (Mdct){hop,
+                   cpu_floats(2 * size),
+                   cpu_floats(size),
+                   cpu_floats(size),
+                   fft_new(hop / 2),
+                   hop <= LONGEST_BATCHED_HOP ? fft_new_batch(hop / 2, MDCT_BATCH) : NULL};
 
     double complex point = sqrt(2.0 / hop) * cexp(I * G_PI / (4 * hop));
     double complex step = cexp(I * G_PI / (2 * hop));
@@ -46,37 +51,56 @@ void bases_free(Bases *bases)
         free(bases->scales[scale].cosines);
         free(bases->scales[scale].sines);
         fft_free(bases->scales[scale].fft);
+        fft_free(bases->scales[scale].batch);
     }
     g_free(bases);
 }
 
-/* The atoms that reach [first, end), as one linked list for each frame. Links count from 1. */
+/* The atoms that reach samples [first, end), sorted by scale and frame. */
 typedef struct {
-    int64_t first_frame[MOST_SCALES];
+    int32_t bin;
+    float amplitude;
+} Term;
+
+typedef struct {
+    int64_t first, end, first_frame[MOST_SCALES];
     size_t first_list[MOST_SCALES + 1];
-    uint32_t *heads, *next;
+    int scales[32];   /* by log2 of the window */
+    uint32_t *bounds; /* list i holds terms [bounds[i], bounds[i + 1]) */
+    Term *terms;
+    Windows windows; /* those that the book uses */
 } FrameLists;
+
+/* One list past the last holds the atoms that lie outside. */
+static inline size_t list_of(const FrameLists *lists, size_t outside, Atom atom)
+{
+    if (atom_start(atom) >= lists->end || atom_start(atom) + atom.window <= lists->first)
+        return outside;
+    const int scale = lists->scales[__builtin_ctz((unsigned)atom.window)];
+    return lists->first_list[scale] + (size_t)(atom.frame - lists->first_frame[scale]);
+}
 
 static FrameLists list_by_frame(const Bases *bases, Book book, int64_t first, int64_t end)
 {
-    FrameLists lists = {0};
+    FrameLists lists = {.first = first, .end = end};
     for (int scale = 0; scale < bases->count; scale++) {
         const int hop = bases->scales[scale].hop;
+        lists.scales[__builtin_ctz(2 * (unsigned)hop)] = scale;
         lists.first_frame[scale] = first / hop - 3;
         lists.first_list[scale + 1] = lists.first_list[scale] + (size_t)((end - first) / hop + 6);
     }
-    lists.heads = g_new0(uint32_t, lists.first_list[bases->count]);
-    lists.next = g_new(uint32_t, book.count + 1);
-    for (uint32_t link = 1; link <= book.count; link++) {
-        const Atom atom = book.atoms[link - 1];
-        if (atom_start(atom) >= end || atom_start(atom) + atom.window <= first)
-            continue;
-        const int scale = windows_scale(bases->windows, atom.window);
-        uint32_t *head =
-            &lists.heads[lists.first_list[scale] + (size_t)(atom.frame - lists.first_frame[scale])];
-        lists.next[link] = *head;
-        *head = link;
+    const size_t outside = lists.first_list[bases->count];
+    lists.bounds = g_new0(uint32_t, outside + 1);
+    lists.terms = g_new(Term, book.count);
+    for (size_t i = 0; i < book.count; i++) {
+        lists.bounds[list_of(&lists, outside, book.atoms[i])]++;
+        lists.windows |= (Windows)book.atoms[i].window;
     }
+    for (size_t list = 0; list < outside; list++)
+        lists.bounds[list + 1] += lists.bounds[list];
+    for (size_t i = 0; i < book.count; i++)
+        lists.terms[--lists.bounds[list_of(&lists, outside, book.atoms[i])]] =
+            (Term){book.atoms[i].bin, book.atoms[i].amplitude};
     return lists;
 }
 
@@ -87,19 +111,23 @@ void bases_synthesise(const Bases *bases, Book book, float gain, float *samples,
         return;
     const int64_t end = first + (int64_t)count;
     const FrameLists lists = list_by_frame(bases, book, first, end);
-    const size_t longest = (size_t)bases->longest_hop;
+    const size_t longest = (size_t)windows_at(lists.windows, windows_count(lists.windows) - 1) / 2;
     float *coefficients = cpu_floats(5 * longest);
     float *scratch = coefficients + longest, *edge = scratch + 2 * longest;
 
+    int scale = 0;
     for (size_t list = 0; list < lists.first_list[bases->count]; list++) {
-        const uint32_t head = lists.heads[list];
-        if (!head)
+        scale += list == lists.first_list[scale + 1];
+        const Term *terms = lists.terms + lists.bounds[list];
+        const uint32_t term_count = lists.bounds[list + 1] - lists.bounds[list];
+        if (term_count == 0)
             continue;
-        for (uint32_t link = head; link; link = lists.next[link])
-            coefficients[book.atoms[link - 1].bin] += gain * book.atoms[link - 1].amplitude;
+        for (uint32_t i = 0; i < term_count; i++)
+            coefficients[terms[i].bin] += gain * terms[i].amplitude;
 
-        const Atom atom = book.atoms[head - 1];
-        const Mdct *mdct = &bases->scales[windows_scale(bases->windows, atom.window)];
+        const Mdct *mdct = &bases->scales[scale];
+        const int64_t frame = lists.first_frame[scale] + (int64_t)(list - lists.first_list[scale]);
+        const Atom atom = {.window = 2 * mdct->hop, .frame = (int32_t)frame};
         const int64_t start = atom_start(atom), stop = start + atom.window;
         if (start >= first && stop <= end) {
             bases->kernels->add_inverse(mdct, coefficients, samples + (start - first), scratch);
@@ -109,10 +137,10 @@ void bases_synthesise(const Bases *bases, Book book, float gain, float *samples,
             for (int64_t n = MAX(start, first); n < MIN(stop, end); n++)
                 samples[n - first] += edge[n - start];
         }
-        for (uint32_t link = head; link; link = lists.next[link])
-            coefficients[book.atoms[link - 1].bin] = 0;
+        for (uint32_t i = 0; i < term_count; i++)
+            coefficients[terms[i].bin] = 0;
     }
     free(coefficients);
-    g_free(lists.heads);
-    g_free(lists.next);
+    g_free(lists.bounds);
+    g_free(lists.terms);
 }

@@ -49,23 +49,49 @@ static inline void add_windowed(const Mdct *mdct, float *samples, int at, Vec v)
     vec_store(samples + at, vec_load(samples + at) + v * vec_load(mdct->window + at));
 }
 
-static void forward(const Mdct *shared, const float *x, float *coefficients, float *scratch)
+/* Also asks for the memory of the coefficients, which can arrive while the FFT runs. */
+static inline void before_forward(const Mdct *mdct, const float *x, const float *coefficients,
+                                  float *in)
 {
-    const Mdct copy = *shared, *mdct = &copy; /* a local, which no store can alias */
     const int hop = mdct->hop, half = hop / 2;
     for (int front = 0, back = hop - LANES; front < half; front += LANES, back -= LANES) {
         const Ends folded = {
             -vec_reverse(windowed(mdct, x, half + back)) - windowed(mdct, x, 3 * half + front),
             windowed(mdct, x, back - half) - vec_reverse(windowed(mdct, x, half + front)),
         };
-        enter_fft(mdct, front, back, folded, scratch);
+        enter_fft(mdct, front, back, folded, in);
+        __builtin_prefetch(coefficients + front, 1);
+        __builtin_prefetch(coefficients + back, 1);
     }
-    fft_run(mdct->fft, scratch, scratch + hop);
-    for (int front = 0, back = hop - LANES; front < half; front += LANES, back -= LANES) {
-        const Ends result = leave_fft(mdct, front, back, scratch + hop);
+}
+
+static inline void after_forward(const Mdct *mdct, const float *out, float *coefficients)
+{
+    for (int front = 0, back = mdct->hop - LANES; front < back; front += LANES, back -= LANES) {
+        const Ends result = leave_fft(mdct, front, back, out);
         vec_store(coefficients + front, result.front);
         vec_store(coefficients + back, result.back);
     }
+}
+
+static void forward(const Mdct *shared, const float *x, float *coefficients, float *scratch)
+{
+    const Mdct mdct = *shared; /* a local, which no store can alias */
+    before_forward(&mdct, x, coefficients, scratch);
+    fft_run(mdct.fft, scratch, scratch + mdct.hop);
+    after_forward(&mdct, scratch + mdct.hop, coefficients);
+}
+
+static void forward_batch(const Mdct *shared, const float *x, float *rows, int stride,
+                          float *scratch)
+{
+    const Mdct mdct = *shared;
+    float *out = scratch + MDCT_BATCH * mdct.hop;
+    for (int i = 0; i < MDCT_BATCH; i++)
+        before_forward(&mdct, x + i * mdct.hop, rows + i * stride, scratch + i * mdct.hop);
+    fft_run(mdct.batch, scratch, out);
+    for (int i = 0; i < MDCT_BATCH; i++)
+        after_forward(&mdct, out + i * mdct.hop, rows + i * stride);
 }
 
 static void add_inverse(const Mdct *shared, const float *coefficients, float *x, float *scratch)
@@ -86,4 +112,5 @@ static void add_inverse(const Mdct *shared, const float *coefficients, float *x,
     }
 }
 
-const MdctKernels KERNELS_NAME(mdct_baseline, mdct_avx2, mdct_avx512) = {forward, add_inverse};
+const MdctKernels KERNELS_NAME(mdct_baseline, mdct_avx2, mdct_avx512) = {forward, forward_batch,
+                                                                         add_inverse};

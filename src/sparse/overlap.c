@@ -1,13 +1,15 @@
 #include "src/sparse/overlap.h"
 
-#include "src/base/maths.h"
+#include "src/base/cpu.h"
 
 #include <glib.h>
+#include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 static float sine(const Overlap *overlap, int angle)
 {
-    return overlap->cosine[(angle - 2 * overlap->ratio) & (8 * overlap->ratio - 1)];
+    return overlap_sine(overlap)[angle & (8 * overlap->ratio - 1)];
 }
 
 /* The product for j = 0, as an integral over time t in half short hops. The two sine windows and
@@ -43,15 +45,26 @@ void overlap_init(Overlap *overlap, int ratio)
     const int r = ratio, near = r <= NEAR_RATIO, rows = near ? 2 * r + 2 : 1;
     const size_t size = (size_t)rows * (size_t)(SPAN * r + OVERLAP_PAD) + 2 * (size_t)OVERLAP_PAD;
     *overlap = (Overlap){.ratio = r,
+                         .ratio_bits = __builtin_ctz((unsigned)r),
+                         .reach = r < COSTLY_RATIO ? REACH : REACH / 2,
                          .rows = rows,
                          .down = cpu_floats(size),
                          .up = cpu_floats(size),
                          .slope = cpu_floats(2 * (size_t)r),
-                         .cosine = cpu_floats(8 * (size_t)r)};
-    for (int i = 0; i < 8 * r; i++)
-        overlap->cosine[i] = (float)cos(G_PI * i / (4 * r));
-    for (int i = 0; i < 2 * r; i++)
-        overlap->slope[i] = sine(overlap, 2 * i + 1) / sqrtf((float)r);
+                         .turns = cpu_floats(near ? 0 : 4 * (size_t)r * TURNS),
+                         .cosine = cpu_floats(14 * (size_t)r)};
+    for (int i = 0; i < 14 * r; i++)
+        overlap->cosine[i] =
+            i < 8 * r ? (float)cos(G_PI * i / (4 * r)) : overlap->cosine[i - 8 * r];
+    for (int row = 0; row < 2 * r && !near; row++) {
+        float *turns = (float *)overlap_turns(overlap, row);
+        const float slope = overlap->slope[row] = sine(overlap, 2 * row + 1) / sqrtf((float)r);
+        for (int bins = 0; bins < TURNS; bins++) {
+            const int angle = 2 * bins * (2 * row + r + 1);
+            turns[bins] = slope * sine(overlap, angle + 2 * r);
+            turns[TURNS + bins] = slope * sine(overlap, angle);
+        }
+    }
 
     for (int row = 0; row < rows; row++) {
         const int q = row - r / 2 - 1;
@@ -63,7 +76,6 @@ void overlap_init(Overlap *overlap, int ratio)
             down[j + REACH - (2 * d >= r)] = near && (j & (q + r - 1) & 1) ? -up[i] : up[i];
         }
     }
-    overlap->largest = maths_kernels()->peak(overlap->up, size) / (near ? 1 : sqrtf((float)r));
 }
 
 void overlap_clear(Overlap *overlap)
@@ -71,5 +83,6 @@ void overlap_clear(Overlap *overlap)
     free(overlap->down);
     free(overlap->up);
     free(overlap->slope);
+    free(overlap->turns);
     free(overlap->cosine);
 }

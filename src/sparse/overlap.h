@@ -14,25 +14,40 @@
 
 enum {
     REACH = 8,
-    SPAN = 2 * REACH, /* short bins that one atom changes in each short frame */
-    NEAR_RATIO = 32,  /* the largest ratio that has tables */
-    OVERLAP_PAD = 16, /* zeros on each side of a row, so that vector loops need no tails */
+    COSTLY_RATIO = 16, /* from here on, half that reach saves more time than it loses atoms */
+    SPAN = 2 * REACH,  /* short bins that the tables cover */
+    NEAR_RATIO = 16,   /* the largest ratio that has tables */
+    TURNS = 16,        /* the most lanes in a vector */
+    OVERLAP_PAD = 16,  /* zeros on each side of a row, so that vector loops need no tails */
 };
 
 typedef struct {
-    int ratio;
-    int rows; /* near: one for each q, from −r/2−1. Far: one, which holds the shape */
+    int ratio, ratio_bits;
+    int reach; /* the short bins on each side that are worth changing */
+    int rows;  /* near: one for each q, from −r/2−1. Far: one, which holds the shape */
     /* Seen from a long atom at k = cr + d: [d][row][SPAN], for j from c − REACH + (2d >= r). */
     float *down;
     /* Seen from a short atom: [row][SPAN·r], padded, for k − jr from r/2 − REACH·r. */
     float *up;
-    float *slope;  /* far: for q from −r/2 to 3r/2 − 1 */
-    float *cosine; /* cos(πi/4r) for i < 8r */
-    float largest; /* bounds the magnitude of a product, mirror images apart */
+    float *slope; /* far: for q from −r/2 to 3r/2 − 1 */
+    float *
+        turns; /* far: [q][cos, sin][TURNS], slope(q) times the angle turned in 0, 1, … long bins */
+    float *cosine; /* cos(πi/4r) for i < 14r */
 } Overlap;
 
 void overlap_init(Overlap *overlap, int ratio);
 void overlap_clear(Overlap *overlap);
+
+/* sin(πi/4r) for i < 8r */
+static inline const float *overlap_sine(const Overlap *overlap)
+{
+    return overlap->cosine + 6L * overlap->ratio;
+}
+
+static inline const float *overlap_turns(const Overlap *overlap, int row)
+{
+    return overlap->turns + 2L * TURNS * row;
+}
 
 static inline const float *overlap_down(const Overlap *overlap, int d)
 {

@@ -1,10 +1,11 @@
 /* The coefficients of a residual at every scale, and the three things a pursuit does with them:
  * fill them from samples, find the large ones, and take an atom out.
  *
- * Time is cut in tiles, and each scale's frequencies in up to BANDS bands. Every (tile, scale,
- * band) has a ceiling that no magnitude in it exceeds. Taking an atom raises the ceilings it may
- * affect, and a scan reads only the cells whose ceiling reaches its threshold, and lowers them to
- * the truth. Frames count from the plane's own start, one tile before the signal's. */
+ * Each scale is cut in cells of a few hundred coefficients: up to BANDS bands of frequency, by
+ * slices of time. A cell has a ceiling that no magnitude in it exceeds. Taking an atom lifts the
+ * ceilings to the largest value that it wrote, and a scan reads only the cells whose ceiling
+ * reaches its threshold, and lowers them to the truth. A tile is a whole number of slices at every
+ * scale. Frames count from the plane's own start, one tile before the signal's. */
 #pragma once
 
 #include "src/base/maths.h"
@@ -12,12 +13,14 @@
 #include "src/sparse/mdct.h"
 #include "src/sparse/overlap.h"
 
-enum { BANDS = 16, NARROWEST_BAND = 16, ROW_PAD = 16 };
+enum { BANDS = 16, NARROWEST_BAND = 16, SMALLEST_CELL = 256, ROW_PAD = 16 };
 
 typedef struct {
     float *coefficients; /* [frame][stride]; the padding keeps rows from colliding in the cache */
+    float *ceilings;     /* [slice][BANDS] */
     int hop, stride, frames;
-    int hop_bits, band_bits, tile_bits; /* log2 of the hop, a band's bins and a tile's frames */
+    /* log2 of the hop, a band's bins, a slice's frames and a tile's frames */
+    int hop_bits, band_bits, slice_bits, tile_bits;
 } Layer;
 
 typedef struct Plane Plane;
@@ -39,8 +42,11 @@ typedef struct {
     /* Transforms frames [first, end) of one scale from `samples`, which starts where the plane does
      * and extends half a hop beyond both its ends. */
     void (*fill)(Plane *plane, int scale, int first, int end, const float *samples);
-    /* Appends the coefficients of tiles [first, end) whose magnitude is `threshold` or more. */
+    /* Appends the coefficients of tiles [first, end) whose magnitude is `threshold` or more. The
+     * ceilings then leave them out, so each must be taken or have its ceiling lifted again. */
     void (*scan)(Plane *plane, int first, int end, float threshold, Candidates *found);
+    /* Zeroes frames [first, end) of one scale, reading from the ceilings where that is needed. */
+    void (*wipe)(Plane *plane, int scale, int first, int end);
     /* Subtracts what the atom contributes to the coefficients of every other scale. */
     void (*remove)(Plane *plane, int scale, int frame, int bin, float amplitude);
 } PlaneKernels;
@@ -54,9 +60,9 @@ struct Plane {
     const MathsKernels *maths;
     Layer layers[MOST_SCALES];
     int tile, tiles; /* samples in a tile; the signal's tiles, and one more on each side */
-    float *ceilings; /* [tile][scale][BANDS] */
+    float *ceilings; /* those of every layer */
     float *scratch;  /* for the MDCT */
-    Candidates heap, merge;
+    Candidates heap;
     GArray *unmerged; /* Atom */
 };
 
@@ -69,6 +75,9 @@ void plane_clear(Plane *plane);
 size_t plane_floats(const Plane *plane, size_t samples);
 void plane_start(Plane *plane, float *memory, const float *signal, size_t count);
 
+/* A quicker plane_start, for a signal of the same length as the last. */
+void plane_restart(Plane *plane, const float *signal, size_t count);
+
 /* Transform again the frames that overlap samples [from, to), or all of them. */
 void plane_transform(Plane *plane, const float *signal, int from, int to);
 void plane_refresh(Plane *plane, const float *signal);
@@ -79,17 +88,25 @@ float plane_highest_ceiling(const Plane *plane);
  * `taken`. One that shrinks meanwhile goes back or is dropped; one that grows may be missed. */
 void plane_take(Plane *plane, float level, size_t most, GArray *taken);
 
-/* The same for each of the falling `levels`, one tile at a time so that it stays in the cache. The
- * tiles' atoms are merged by magnitude, keeping each tile's order. `progress` may be NULL. */
-void plane_take_by_tile(Plane *plane, const float *levels, int level_count,
-                        const Progress *progress, GArray *taken);
+/* Takes out the largest atom, unless it is less than `doubt` times `level`. The frames of that atom
+ * and of its rivals, which overlap it and are within that factor of it, are first transformed
+ * again from `signal`, the real residual. So the errors of `remove` do not sway the choice. */
+void plane_take_verified(Plane *plane, float level, float doubt, const float *signal,
+                         GArray *taken);
+
+/* Takes each tile in turn down to the first of the falling `levels`, and appends the tiles' atoms
+ * merged by magnitude, each tile's in its own order. Then the same for the next level, and so on;
+ * `ends` gets the length of `taken` after each. Many levels in one call give the same bits as one
+ * at a time, but go through memory only once. `progress` may be NULL. */
+void plane_sweep(Plane *plane, const float *levels, int level_count, const Progress *progress,
+                 GArray *taken, size_t *ends);
 
 static inline float *layer_row(const Layer *layer, int frame)
 {
     return layer->coefficients + (long)frame * layer->stride;
 }
 
-static inline float *plane_ceilings(const Plane *plane, int tile, int scale)
+static inline float *layer_ceilings(const Layer *layer, int slice)
 {
-    return plane->ceilings + ((long)tile * plane->bases->count + scale) * BANDS;
+    return layer->ceilings + (long)slice * BANDS;
 }

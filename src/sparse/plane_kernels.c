@@ -2,78 +2,150 @@
 #include "src/base/vector.h"
 #include "src/sparse/plane.h"
 
+#include <float.h>
 #include <math.h>
 
-enum { SPAN_VECTORS = SPAN / LANES };
+/* Frames [first, end) and bins [low, high) of a layer. */
+typedef struct {
+    int first, end, low, high;
+} Patch;
+
+static inline Vec louder(Vec peaks, Vec values)
+{
+    return vec_max(peaks, vec_abs(values));
+}
+
+/* The bands of a slice whose ceilings reach `threshold`, as bits. */
+static inline unsigned bands_reaching(const float *ceilings, float threshold)
+{
+    unsigned bands = 0;
+    for (int i = 0; i < BANDS; i += LANES)
+        bands |= vec_at_least(vec_load(ceilings + i), vec_all(threshold)) << i;
+    return bands;
+}
+
+/* Frames [first, end) lie in one slice. Four bands go together, since each maximum waits for the
+ * last; the narrowest layer has only two, and takes each twice. */
+static inline void measure(const Layer *layer, int first, int end)
+{
+    enum { TOGETHER = 4 };
+    const int width = 1 << layer->band_bits, bands = layer->hop >> layer->band_bits;
+    float *ceilings = layer_ceilings(layer, first >> layer->slice_bits);
+    for (int band = 0; band < bands; band += TOGETHER) {
+        Vec peaks[TOGETHER] = {{0}};
+        for (int frame = first; frame < end; frame++)
+            for (int i = band * width; i < (band + 1) * width; i += LANES)
+#pragma GCC unroll 4
+                for (int b = 0; b < TOGETHER; b++)
+                    peaks[b] = louder(peaks[b], vec_load(layer_row(layer, frame) + i +
+                                                         ((b * width) & (layer->hop - 1))));
+#pragma GCC unroll 4
+        for (int b = 0; b < TOGETHER; b++) {
+            float *ceiling = ceilings + ((band + b) & (bands - 1));
+            const float peak = vec_peak(peaks[b]);
+            *ceiling = MAX(*ceiling, peak);
+        }
+    }
+}
 
 static void fill(Plane *plane, int scale, int first, int end, const float *samples)
 {
     const Layer layer = plane->layers[scale];
     const Mdct *mdct = &plane->bases->scales[scale];
-    const int bands = layer.hop >> layer.band_bits, width = 1 << layer.band_bits;
-    Vec peaks[BANDS] = {{0}};
-    for (int frame = first; frame < end; frame++) {
-        float *row = layer_row(&layer, frame);
-        plane->bases->kernels->forward(mdct, samples + (long)frame * layer.hop - layer.hop / 2, row,
-                                       plane->scratch);
-        for (int i = 0; i < width; i += LANES)
-            for (int band = 0; band < bands; band++)
-                peaks[band] = vec_max(peaks[band], vec_abs(vec_load(row + band * width + i)));
+    const MdctKernels *kernels = plane->bases->kernels;
+    const float *start = samples - layer.hop / 2;
+    for (int stop; first < end; first = stop) {
+        stop = MIN(((first >> layer.slice_bits) + 1) << layer.slice_bits, end);
+        int frame = first;
+        for (; mdct->batch && frame + MDCT_BATCH <= stop; frame += MDCT_BATCH)
+            kernels->forward_batch(mdct, start + (long)frame * layer.hop, layer_row(&layer, frame),
+                                   layer.stride, plane->scratch);
+        for (; frame < stop; frame++)
+            kernels->forward(mdct, start + (long)frame * layer.hop, layer_row(&layer, frame),
+                             plane->scratch);
+        measure(&layer, first, stop);
+    }
+}
 
-        const int tile = frame >> layer.tile_bits;
-        if (frame + 1 < end && (frame + 1) >> layer.tile_bits == tile)
-            continue;
-        float *ceilings = plane_ceilings(plane, tile, scale);
-        for (int band = 0; band < bands; band++) {
-            ceilings[band] = fmaxf(ceilings[band], vec_peak(peaks[band]));
-            peaks[band] = (Vec){0};
+static void wipe(Plane *plane, int scale, int first, int end)
+{
+    const Layer layer = plane->layers[scale];
+    for (int frame = first; frame < end; frame++) {
+        unsigned bands =
+            bands_reaching(layer_ceilings(&layer, frame >> layer.slice_bits), FLT_TRUE_MIN);
+        for (; bands; bands &= bands - 1) {
+            float *cell = layer_row(&layer, frame) + (__builtin_ctz(bands) << layer.band_bits);
+            for (int i = 0; i < 1 << layer.band_bits; i += LANES)
+                vec_store(cell + i, (Vec){0});
         }
     }
 }
 
-/* Returns the cell's true peak. */
-static inline float scan_cell(const Layer *shared, int scale, int tile, int band, float threshold,
+/* Appends the cell's candidates, and returns the peak of the rest. */
+static inline float scan_cell(const Layer *layer, int scale, int slice, int band, float threshold,
                               Candidates *found)
 {
-    const Layer layer = *shared;
-    const int width = 1 << layer.band_bits, frames = 1 << layer.tile_bits;
-    const size_t room = found->count + (size_t)(width * frames);
-    if (room > found->capacity) {
-        found->capacity = 2 * room;
-        found->items = g_renew(Candidate, found->items, found->capacity);
-    }
+    const int width = 1 << layer->band_bits, size = width << layer->slice_bits;
+    const int frame = slice << layer->slice_bits, bin = band * width;
+    const float *corner = layer_row(layer, frame) + bin;
     const Vec bar = vec_all(threshold);
-    Vec peak = {0};
-    for (int frame = tile * frames; frame < (tile + 1) * frames; frame++) {
-        const float *row = layer_row(&layer, frame);
-        for (int bin = band * width; bin < (band + 1) * width; bin += LANES) {
-            const Vec magnitudes = vec_abs(vec_load(row + bin));
-            peak = vec_max(peak, magnitudes);
-            for (unsigned hits = vec_at_least(magnitudes, bar); G_UNLIKELY(hits);
-                 hits &= hits - 1) {
-                const int hit = bin + __builtin_ctz(hits);
-                found->items[found->count++] = (Candidate){
-                    fabsf(row[hit]), (uint32_t)((frame * layer.hop + hit) << SCALE_BITS | scale)};
+    Vec peaks = {0};
+    for (int start = 0; start < size; start += SMALLEST_CELL) {
+        /* Hits are rare and come at random, so they are only noted here, without a branch. */
+        uint16_t hits[SMALLEST_CELL / NARROWEST_BAND];
+        unsigned runs = 0;
+#pragma GCC unroll 16
+        for (int run = 0; run < SMALLEST_CELL / NARROWEST_BAND; run++) {
+            const int i = start + run * NARROWEST_BAND;
+            const float *values = corner + i + (i >> layer->band_bits) * (layer->stride - width);
+            unsigned bits = 0;
+#pragma GCC unroll 4
+            for (int lane = 0; lane < NARROWEST_BAND; lane += LANES) {
+                const Vec magnitudes = vec_abs(vec_load(values + lane));
+                bits |= vec_at_least(magnitudes, bar) << lane;
+                peaks = vec_max(peaks, vec_where(magnitudes < bar, magnitudes));
+            }
+            hits[run] = (uint16_t)bits;
+            runs |= (unsigned)(bits != 0) << run;
+        }
+        for (; runs; runs &= runs - 1) {
+            const int run = __builtin_ctz(runs);
+            for (unsigned bits = hits[run]; bits; bits &= bits - 1) {
+                const int i = start + run * NARROWEST_BAND + __builtin_ctz(bits);
+                const int down = i >> layer->band_bits, across = i & (width - 1);
+                const int place = (frame + down) * layer->hop + bin + across;
+                found->items[found->count++] =
+                    (Candidate){fabsf(corner[down * layer->stride + across]),
+                                (uint32_t)(place << SCALE_BITS | scale)};
             }
         }
     }
-    return vec_peak(peak);
+    return vec_peak(peaks);
 }
 
 static void scan(Plane *plane, int first, int end, float threshold, Candidates *found)
 {
-    for (int tile = first; tile < end; tile++)
-        for (int scale = 0; scale < plane->bases->count; scale++) {
-            float *ceilings = plane_ceilings(plane, tile, scale);
-            unsigned bands = 0;
-            for (int i = 0; i < BANDS; i += LANES)
-                bands |= vec_at_least(vec_load(ceilings + i), vec_all(threshold)) << i;
-            for (; bands; bands &= bands - 1) {
-                const int band = __builtin_ctz(bands);
-                ceilings[band] =
-                    scan_cell(&plane->layers[scale], scale, tile, band, threshold, found);
+    enum { SLICES = 64 / BANDS }; /* whose bands fit one word */
+    for (int scale = 0; scale < plane->bases->count; scale++) {
+        const Layer layer = plane->layers[scale];
+        const int bits = layer.tile_bits - layer.slice_bits;
+        for (int slice = first << bits; slice < end << bits; slice += SLICES) {
+            float *ceilings = layer_ceilings(&layer, slice);
+            uint64_t cells = 0;
+            for (int i = 0; i < MIN(SLICES, (end << bits) - slice); i++)
+                cells |= (uint64_t)bands_reaching(ceilings + i * BANDS, threshold) << i * BANDS;
+            for (; cells; cells &= cells - 1) {
+                const int cell = __builtin_ctzll(cells);
+                const size_t room = found->count + (1U << (layer.band_bits + layer.slice_bits));
+                if (room > found->capacity) {
+                    found->capacity = 2 * room;
+                    found->items = g_renew(Candidate, found->items, found->capacity);
+                }
+                ceilings[cell] =
+                    scan_cell(&layer, scale, slice + cell / BANDS, cell % BANDS, threshold, found);
             }
         }
+    }
 }
 
 /* An atom, or its mirror image, as another scale sees it. */
@@ -89,188 +161,209 @@ static inline Image mirror(Image atom, int hop)
                               : (Image){2 * hop - 1 - atom.bin, -atom.amplitude};
 }
 
-/* Frames [first, end) and bins [low, high) of a layer. */
-typedef struct {
-    int first, end, low, high;
-} Patch;
-
-static inline void raise_ceilings(Plane *plane, int scale, Patch patch, float rise)
+/* Lifts the cells that a patch touches to the largest of `peaks`. */
+static inline void lift_ceilings(const Layer *layer, Patch patch, Vec peaks)
 {
-    const Layer *layer = &plane->layers[scale];
     const int low = patch.low >> layer->band_bits, high = (patch.high - 1) >> layer->band_bits;
-    const int last_tile = (patch.end - 1) >> layer->tile_bits;
-    for (int tile = patch.first >> layer->tile_bits; tile <= last_tile; tile++) {
-        float *ceilings = plane_ceilings(plane, tile, scale);
+    const int last = (patch.end - 1) >> layer->slice_bits;
+    const Vec peak = vec_all(vec_peak(peaks));
+    for (int slice = patch.first >> layer->slice_bits; slice <= last; slice++) {
+        float *ceilings = layer_ceilings(layer, slice);
+#pragma GCC unroll 4
         for (int i = 0; i < BANDS; i += LANES) {
             const VecInt band = vec_lane_numbers() + i;
-            const Vec rises = vec_where((band >= low) & (band <= high), vec_all(rise));
-            vec_store(ceilings + i, vec_load(ceilings + i) + rises);
+            const Vec lifted = vec_where((band >= low) & (band <= high), peak);
+            vec_store(ceilings + i, vec_max(vec_load(ceilings + i), lifted));
         }
     }
 }
 
-/* The first of the SPAN short bins that a long atom changes. */
-static inline int lowest_reached(const Overlap *overlap, int bin)
+/* Subtracts `change` from the vector at `at`, and returns `peaks` raised to the result. */
+static inline Vec subtract(float *at, Vec change, Vec peaks)
 {
-    return ((bin + overlap->ratio / 2) >> __builtin_ctz((unsigned)overlap->ratio)) - REACH;
+    const Vec value = vec_load(at) - change;
+    vec_store(at, value);
+    return louder(peaks, value);
 }
 
-/* A long image's table, shifted to line up with the short bins from `low`. Lanes that the shift
- * brings in from the next row have no weight. */
+/* The whole vectors of a layer that hold bins [centre − reach, centre + reach). */
+static inline Patch bins_around(int centre, int reach, int hop)
+{
+    return (Patch){.low = MAX((centre - reach) & -LANES, 0),
+                   .high = MIN((centre + reach + LANES - 1) & -LANES, hop)};
+}
+
+/* The boundary between short bins that is nearest to a long bin. */
+static inline int centre_down(const Overlap *overlap, int bin)
+{
+    return (bin + overlap->ratio / 2) >> overlap->ratio_bits;
+}
+
+/* A long image's table, shifted to line up with the vector of short bins from `low`. Lanes that
+ * the shift brings in from the next row have no weight. */
 typedef struct {
     const float *rows;
-    Vec weights[SPAN_VECTORS];
+    Vec weight;
 } Shifted;
 
 static inline Shifted shift_down(const Overlap *overlap, Image image, int low)
 {
-    const int shift = CLAMP(low - lowest_reached(overlap, image.bin), -SPAN, SPAN);
-    Shifted shifted = {.rows = overlap_down(overlap, image.bin & (overlap->ratio - 1)) + shift};
-    for (int v = 0; v < SPAN_VECTORS; v++) {
-        const VecInt place = vec_lane_numbers() + v * LANES + shift;
-        shifted.weights[v] = vec_where((place >= 0) & (place < SPAN), vec_all(image.amplitude));
-    }
-    return shifted;
+    const int shift = CLAMP(low + REACH - centre_down(overlap, image.bin), -SPAN, SPAN);
+    const VecInt place = vec_lane_numbers() + shift;
+    return (Shifted){overlap_down(overlap, image.bin & (overlap->ratio - 1)) + shift,
+                     vec_where((place & -SPAN) == 0, vec_all(image.amplitude))};
 }
 
-/* `origin` is the short frame with q = 0. */
-static inline void near_down(const Overlap *overlap, Layer layer, Patch patch, int origin,
-                             Image atom, Image image, bool mirrored)
+/* Negates `v` if `count` is odd. */
+static inline Vec flip(Vec v, int count)
 {
-    const int r = overlap->ratio, top_row = origin - r / 2 - 1;
+    return (Vec)((VecInt)v ^ (int32_t)((uint32_t)count << 31));
+}
+
+/* These change one vector of bins, from `patch.low`, in each of the patch's frames. `origin` is
+ * the short frame with q = 0. */
+G_ALWAYS_INLINE static inline Vec near_down(const Overlap *overlap, const Layer *layer, Patch patch,
+                                            int origin, Image atom, bool mirrored, Vec peaks)
+{
+    const int r = overlap->ratio, q = patch.first - origin;
+    const Image image = mirror(atom, layer->hop * r);
     Shifted a = shift_down(overlap, atom, patch.low), b = shift_down(overlap, image, patch.low);
     /* The sign alternates from frame to frame where the short bin under the image is odd. */
-    const float flip_a = atom.bin & r ? -1 : 1, flip_b = image.bin & r ? -1 : 1;
-    for (int v = 0; v < SPAN_VECTORS; v++) {
-        const bool flipped = (patch.first - origin + r - 1) & 1;
-        Vec weight_a = a.weights[v] * (flipped ? flip_a : 1);
-        Vec weight_b = b.weights[v] * (flipped ? flip_b : 1);
-        for (int frame = patch.first; frame < patch.end; frame++) {
-            float *at = layer_row(&layer, frame) + patch.low + v * LANES;
-            const int offset = (frame - top_row) * SPAN + v * LANES;
-            Vec value = vec_load(at) - weight_a * vec_load(a.rows + offset);
-            if (mirrored)
-                value -= weight_b * vec_load(b.rows + offset);
-            vec_store(at, value);
-            weight_a *= flip_a;
-            weight_b *= flip_b;
-        }
+    const int under_a = atom.bin >> overlap->ratio_bits, under_b = image.bin >> overlap->ratio_bits;
+    a.weight = flip(a.weight, under_a & (q + r - 1));
+    b.weight = flip(b.weight, under_b & (q + r - 1));
+    float *at = layer_row(layer, patch.first) + patch.low;
+    const long end = (long)(patch.end - origin + r / 2 + 1) * SPAN;
+    for (long row = (long)(q + r / 2 + 1) * SPAN; row < end; row += SPAN, at += layer->stride) {
+        Vec change = a.weight * vec_load(a.rows + row);
+        if (mirrored)
+            change += b.weight * vec_load(b.rows + row);
+        peaks = subtract(at, change, peaks);
+        a.weight = flip(a.weight, under_a);
+        b.weight = flip(b.weight, under_b);
     }
+    return peaks;
 }
 
 /* cos(θ − 3π(2j+1)/4) = cos θ · C[j] + sin θ · S[j], so every short frame changes by a mix of the
  * same two vectors. A mirror image has the opposite θ. */
-static inline void far_down(const Overlap *overlap, Layer layer, Patch patch, int origin,
-                            Image atom, Image image)
+static inline Vec far_down(const Overlap *overlap, const Layer *layer, Patch patch, int origin,
+                           Image atom, Vec peaks)
 {
-    const int r = overlap->ratio;
+    const int r = overlap->ratio, q = patch.first - origin;
+    const Shifted a = shift_down(overlap, atom, patch.low);
+    const Shifted b = shift_down(overlap, mirror(atom, layer->hop * r), patch.low);
+    const Vec own = a.weight * vec_load(a.rows) * (float)M_SQRT1_2;
+    const Vec other = b.weight * vec_load(b.rows) * (float)M_SQRT1_2;
+    const VecInt j = vec_lane_numbers(); /* the signs repeat every four bins */
+    const Vec with_cos = (own + other) * __builtin_convertvector(((j + 1) & 2) - 1, Vec);
+    const Vec with_sin = (own - other) * __builtin_convertvector(1 - (j & 2), Vec);
+
     const unsigned mask = 8 * (unsigned)r - 1, speed = 2 * (unsigned)atom.bin + 1;
-    const Shifted a = shift_down(overlap, atom, patch.low),
-                  b = shift_down(overlap, image, patch.low);
-    Vec with_cos[SPAN_VECTORS], with_sin[SPAN_VECTORS];
-    for (int v = 0; v < SPAN_VECTORS; v++) {
-        const VecInt j = vec_lane_numbers() + patch.low + v * LANES;
-        const Vec own = a.weights[v] * vec_load(a.rows + v * LANES) * (float)M_SQRT1_2;
-        const Vec other = b.weights[v] * vec_load(b.rows + v * LANES) * (float)M_SQRT1_2;
-        with_cos[v] = (own + other) * __builtin_convertvector(((j + 1) & 2) - 1, Vec);
-        with_sin[v] = (own - other) * __builtin_convertvector(1 - (j & 2), Vec);
+    const float *cosine = overlap->cosine, *sine = overlap_sine(overlap);
+    const float *slope = overlap->slope + (q + r / 2), *end = slope + (patch.end - patch.first);
+    unsigned angle = speed * (unsigned)(2 * q + 2 * r + 1);
+    float *at = layer_row(layer, patch.first) + patch.low;
+    for (; slope < end; slope++, angle += 2 * speed, at += layer->stride) {
+        const Vec wave = cosine[angle & mask] * with_cos + sine[angle & mask] * with_sin;
+        peaks = subtract(at, *slope * wave, peaks);
     }
-    const float *cosine = overlap->cosine, *slope = overlap->slope + (patch.first - origin + r / 2);
-    unsigned angle = speed * (unsigned)(2 * (patch.first - origin) + 2 * r + 1);
-    for (int frame = patch.first; frame < patch.end; frame++, angle += 2 * speed, slope++) {
-        const float c = cosine[angle & mask], s = cosine[(angle - 2 * (unsigned)r) & mask];
-        float *at = layer_row(&layer, frame) + patch.low;
-        for (int v = 0; v < SPAN_VECTORS; v++, at += LANES)
-            vec_store(at, vec_load(at) - *slope * (c * with_cos[v] + s * with_sin[v]));
-    }
+    return peaks;
 }
 
-static inline void remove_from_shorter(Plane *plane, int scale, const Overlap *overlap, int frame,
+static inline void remove_from_shorter(const Layer *shared, const Overlap *overlap, int frame,
                                        Image atom)
 {
-    const Layer layer = plane->layers[scale];
+    const Layer layer = *shared; /* a local, which no store can alias */
     const int r = overlap->ratio, origin = frame * r, edge = r <= NEAR_RATIO;
-    const int lowest = lowest_reached(overlap, atom.bin), low = CLAMP(lowest, 0, layer.hop - SPAN);
-    const Patch patch = {MAX(origin - r / 2 - edge, 0),
-                         MIN(origin + 3 * r / 2 + edge, layer.frames), low, low + SPAN};
-    const Image image = mirror(atom, layer.hop * r);
-    if (r > NEAR_RATIO)
-        far_down(overlap, layer, patch, origin, atom, image);
-    else if (low != lowest)
-        near_down(overlap, layer, patch, origin, atom, image, true);
-    else
-        near_down(overlap, layer, patch, origin, atom, image, false);
-    raise_ceilings(plane, scale, patch,
-                   fabsf(atom.amplitude) * overlap->largest * (low != lowest ? 2.F : 1.F));
+    const int centre = centre_down(overlap, atom.bin);
+    const bool mirrored = centre < REACH || centre + REACH > layer.hop;
+    Patch patch = bins_around(centre, overlap->reach, layer.hop);
+    patch.first = MAX(origin - r / 2 - edge, 0);
+    patch.end = MIN(origin + 3 * r / 2 + edge, layer.frames);
+    Vec peaks = {0};
+    for (Patch rest = patch; rest.low < rest.high; rest.low += LANES)
+        peaks = r > NEAR_RATIO ? far_down(overlap, &layer, rest, origin, atom, peaks)
+                : mirrored     ? near_down(overlap, &layer, rest, origin, atom, true, peaks)
+                               : near_down(overlap, &layer, rest, origin, atom, false, peaks);
+    lift_ceilings(&layer, patch, peaks);
 }
 
-/* The long bins that a short image changes, in whole vectors. */
+/* The long bins that a short image changes. */
 static inline Patch reach_up(const Overlap *overlap, int bin, int hop)
 {
-    const int r = overlap->ratio, lowest = (bin - REACH) * r + r / 2;
-    return (Patch){.low = MAX(lowest & -LANES, 0),
-                   .high = MIN((lowest + SPAN * r + LANES - 1) & -LANES, hop)};
+    const int r = overlap->ratio;
+    return bins_around(bin * r + r / 2, overlap->reach * r, hop);
 }
 
-static inline void image_up(const Overlap *overlap, float *row, Patch patch, int q, Image image)
+/* These change the patch's bins in one long frame, which sees the image at short frame q. */
+G_ALWAYS_INLINE static inline Vec near_up(const Overlap *overlap, float *row, Patch patch, int q,
+                                          Image image, Vec peaks)
 {
     const int r = overlap->ratio, lowest = (image.bin - REACH) * r + r / 2;
-    if (r <= NEAR_RATIO) {
-        const float *products = overlap_up(overlap, q + r / 2 + 1);
-        const float weight = image.bin & (q + r - 1) & 1 ? -image.amplitude : image.amplitude;
-        for (int k = patch.low; k < patch.high; k += LANES)
-            vec_store(row + k, vec_load(row + k) - weight * vec_load(products + (k - lowest)));
-        return;
-    }
-    /* The cosine turns at a fixed speed along k: the table gives it at each vector's first lane. */
-    const unsigned mask = 8 * (unsigned)r - 1, speed = (unsigned)(2 * q + 2 * r + 1);
-    const unsigned quarter = 2 * (unsigned)r;
-    const float *cosine = overlap->cosine, *shape = overlap_up(overlap, 0);
-#define LANE_COS(i) cosine[(2 * speed * (i)) & mask]
-#define LANE_SIN(i) cosine[(2 * speed * (i)-quarter) & mask]
-    const float weight = image.amplitude * overlap->slope[q + r / 2];
-    const Vec lane_cos = weight * (Vec){EACH_LANE(LANE_COS)};
-    const Vec lane_sin = weight * (Vec){EACH_LANE(LANE_SIN)};
-    unsigned angle =
-        speed * (unsigned)(2 * patch.low + 1) - (unsigned)(3 * r * (2 * image.bin + 1));
-    for (int k = patch.low; k < patch.high; k += LANES, angle += 2 * speed * LANES) {
-        const Vec wave =
-            cosine[angle & mask] * lane_cos - cosine[(angle - quarter) & mask] * lane_sin;
-        vec_store(row + k, vec_load(row + k) - wave * vec_load(shape + (k - lowest)));
-    }
+    const float *products = overlap_up(overlap, q + r / 2 + 1) + (patch.low - lowest);
+    const Vec weight = flip(vec_all(image.amplitude), image.bin & (q + r - 1));
+    for (long k = 0; k < patch.high - patch.low; k += LANES)
+        peaks = subtract(row + patch.low + k, weight * vec_load(products + k), peaks);
+    return peaks;
 }
 
-static inline void remove_from_longer(Plane *plane, int scale, const Overlap *overlap, int frame,
+/* The cosine turns at a fixed speed along k: the table gives it at each vector's first lane. */
+static inline Vec far_up(const Overlap *overlap, float *row, Patch patch, int q, Image image,
+                         Vec peaks)
+{
+    const int r = overlap->ratio, lowest = (image.bin - REACH) * r + r / 2;
+    const unsigned mask = 8 * (unsigned)r - 1, speed = (unsigned)(2 * q + 2 * r + 1);
+    const float *cosine = overlap->cosine, *sine = overlap_sine(overlap);
+    const float *shape = overlap_up(overlap, 0) + (patch.low - lowest);
+    const float *turns = overlap_turns(overlap, q + r / 2);
+    const Vec lane_cos = image.amplitude * vec_load(turns);
+    const Vec lane_sin = image.amplitude * vec_load(turns + TURNS);
+    unsigned angle =
+        speed * (unsigned)(2 * patch.low + 1) - (unsigned)(3 * r * (2 * image.bin + 1));
+    for (long k = 0; k < patch.high - patch.low; k += LANES, angle += 2 * speed * LANES) {
+        const Vec wave = cosine[angle & mask] * lane_cos - sine[angle & mask] * lane_sin;
+        peaks = subtract(row + patch.low + k, wave * vec_load(shape + k), peaks);
+    }
+    return peaks;
+}
+
+G_ALWAYS_INLINE static inline Vec image_up(const Overlap *overlap, float *row, Patch patch, int q,
+                                           Image image, Vec peaks)
+{
+    return overlap->ratio > NEAR_RATIO ? far_up(overlap, row, patch, q, image, peaks)
+                                       : near_up(overlap, row, patch, q, image, peaks);
+}
+
+static inline void remove_from_longer(const Layer *shared, const Overlap *overlap, int frame,
                                       Image atom)
 {
-    const Layer layer = plane->layers[scale];
-    const int r = overlap->ratio, bits = __builtin_ctz((unsigned)r), edge = r <= NEAR_RATIO;
+    const Layer layer = *shared;
+    const int r = overlap->ratio, bits = overlap->ratio_bits, edge = r <= NEAR_RATIO;
     const Image image = mirror(atom, layer.hop >> bits);
     const Patch folded = reach_up(overlap, image.bin, layer.hop);
-    const bool mirrored = folded.low < folded.high;
     Patch patch = reach_up(overlap, atom.bin, layer.hop);
     patch.first = MAX((frame - r / 2 - edge) >> bits, 0);
     patch.end = MIN(((frame + r / 2 + edge) >> bits) + 1, layer.frames);
+    Vec peaks = {0};
     for (int p = patch.first; p < patch.end; p++) {
-        image_up(overlap, layer_row(&layer, p), patch, frame - p * r, atom);
-        if (mirrored)
-            image_up(overlap, layer_row(&layer, p), folded, frame - p * r, image);
+        if (folded.low < folded.high) /* its bins are among the atom's, so the image goes first */
+            image_up(overlap, layer_row(&layer, p), folded, frame - p * r, image, peaks);
+        peaks = image_up(overlap, layer_row(&layer, p), patch, frame - p * r, atom, peaks);
     }
-    raise_ceilings(plane, scale, patch,
-                   fabsf(atom.amplitude) * overlap->largest * (mirrored ? 2.F : 1.F));
+    lift_ceilings(&layer, patch, peaks);
 }
 
 static void remove_atom(Plane *plane, int scale, int frame, int bin, float amplitude)
 {
     const Image atom = {bin, amplitude};
     const int bits = plane->layers[scale].hop_bits;
-    for (int other = 0; other < scale; other++)
-        remove_from_shorter(plane, other, &plane->overlaps[bits - plane->layers[other].hop_bits],
-                            frame, atom);
-    for (int other = scale + 1; other < plane->bases->count; other++)
-        remove_from_longer(plane, other, &plane->overlaps[plane->layers[other].hop_bits - bits],
-                           frame, atom);
+    for (const Layer *other = plane->layers; other < plane->layers + scale; other++)
+        remove_from_shorter(other, &plane->overlaps[bits - other->hop_bits], frame, atom);
+    const Layer *end = plane->layers + plane->bases->count;
+    for (const Layer *other = plane->layers + scale + 1; other < end; other++)
+        remove_from_longer(other, &plane->overlaps[other->hop_bits - bits], frame, atom);
 }
 
-const PlaneKernels KERNELS_NAME(plane_baseline, plane_avx2, plane_avx512) = {fill, scan,
+const PlaneKernels KERNELS_NAME(plane_baseline, plane_avx2, plane_avx512) = {fill, scan, wipe,
                                                                              remove_atom};

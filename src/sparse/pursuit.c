@@ -1,14 +1,14 @@
 /* The signal is transformed once. From then on an atom is taken out of the coefficients directly
  * (plane.h), at about a hundredth of the cost of transforming again.
  *
- * Atoms are chosen in rounds. A round scans for the coefficients above a level and takes them in
- * order; one that has shrunk meanwhile goes back or is dropped. The first atoms, which decide small
- * books, are each the exact maximum. Once rounds are large, a round goes tile by tile, several
- * levels at a time, so that a tile stays in the cache, and the tiles' atoms are merged by
- * amplitude.
+ * Atoms are chosen in steps. A step lowers a level, scans for the coefficients above it and takes
+ * them in order. The first atoms are each the maximum, and the next come in fine steps. Once steps
+ * are large, they sweep the signal tile by tile, several at a time, to stay in the cache.
  *
  * The direct updates are slightly wrong, so the coefficients are refreshed from the real residual
- * whenever its energy has fallen by REFRESH_DB. No such rule depends on the depth asked. */
+ * as its energy falls. A pursuit is chaotic: where a few events hold the energy, one early choice
+ * moves the atom count by several percent. There, a careful start verifies the first choices on
+ * the real residual. No rule that sways a choice depends on the depth asked. */
 #include "src/sparse/pursuit.h"
 
 #include "src/base/maths.h"
@@ -21,14 +21,22 @@
 
 enum {
     SMALLEST_TILE = 16384,
-    SINGLE_ATOMS = 32,   /* chosen one at a time */
-    FINE_ATOMS = 512,    /* chosen with FINE_STEP */
-    BUSY_TILE_ATOMS = 8, /* atoms per tile in one step, from which going tile by tile pays */
-    TILE_STEPS = 3,
+    VERIFIED_ATOMS = 1000, /* at most */
+    SINGLE_ATOMS = 32,     /* chosen one at a time */
+    FINE_ATOMS = 512,      /* chosen with FINE_STEP */
+    BUSY_TILE_ATOMS = 8,   /* atoms per tile in one step, from which sweeping pays */
+    ROUND_STEPS = 8,       /* sweeping steps between two decisions */
     HUGE_PAGE = 2 << 20,
 };
 static const float FINE_STEP = 0.97F, STEP = 0.93F;
-static const double REFRESH_DB = 22;
+static const float DOUBT = 1.05F; /* how far the direct updates may put a coefficient out */
+
+/* Verifying fades out as the energy spreads over more tiles than this. It is not needed at all
+ * where the first atom holds less than LEAST_SHARE of the energy, as in long noise. */
+static const double FEW_TILES = 8, LEAST_SHARE = 1.0 / 3000;
+
+/* How far the energy falls between refreshes: at first, later, and while verifying. */
+static const double FIRST_REFRESH_DB = 22, REFRESH_DB = 10, VERIFIED_REFRESH_DB = 6;
 static const double FLOOR_DB = 120; /* below this, a float residual is rounding noise */
 
 struct PursuitPlan {
@@ -52,14 +60,19 @@ struct Pursuit {
     Plane plane;
     float *memory;                  /* the signal with its spill, `checked`, the plane, `source` */
     size_t capacity, padded_length; /* samples */
+    size_t count;                   /* the length that the memory is laid out for, or 0 */
     Residual checked;               /* for pursuit_reach */
     Residual source;  /* for transforms: apart, so that the depths asked leave no trace */
     GArray *atoms;    /* Atom */
     GArray *energies; /* double: the estimated residual energy after 0, 1, … atoms */
     double energy;    /* the best estimate after all the atoms */
+    double spread;    /* the number of equal tiles that the signal's energy amounts to */
+    size_t verified_atoms;
     double refresh_energy, checked_energy;
     float level;
-    bool careful, by_tile, exhausted;
+    int steps_left;  /* of the present round of sweeps */
+    size_t marks[3]; /* the atom counts after the last three steps, oldest first */
+    bool by_tile, exhausted;
 };
 
 PursuitPlan *pursuit_plan_new(Windows windows, bool exact)
@@ -145,7 +158,21 @@ static float *reserve(Pursuit *pursuit, size_t count)
 
 float *pursuit_input(Pursuit *pursuit)
 {
+    pursuit->count = 0;
     return reserve(pursuit, PURSUIT_MOST_SAMPLES);
+}
+
+static void measure_signal(Pursuit *pursuit, const float *signal, size_t count)
+{
+    double sum = 0, squares = 0;
+    for (size_t at = 0; at < count; at += SMALLEST_TILE) {
+        const double energy =
+            pursuit->plan->maths->energy(signal + at, MIN(count - at, SMALLEST_TILE));
+        sum += energy;
+        squares += energy * energy;
+    }
+    pursuit->energy = sum;
+    pursuit->spread = sum > 0 ? sum * sum / squares : 1;
 }
 
 void pursuit_start(Pursuit *pursuit, const float *samples, size_t count, const Progress *progress)
@@ -154,13 +181,18 @@ void pursuit_start(Pursuit *pursuit, const float *samples, size_t count, const P
     const PursuitPlan *plan = pursuit->plan;
     const size_t spill = pursuit_plan_spill(plan), padded = padded_length(plan, count);
     float *signal = reserve(pursuit, count), *coefficients = pursuit->memory + 2 * padded;
-    memset(signal - spill, 0, spill * sizeof *signal);
     if (samples != signal)
         memcpy(signal, samples, count * sizeof *signal);
-    memset(signal + count, 0, (padded - spill - count) * sizeof *signal);
-    pursuit->energy = plan->maths->energy(signal, count);
-    plane_start(&pursuit->plane, coefficients, signal, count);
+    measure_signal(pursuit, signal, count);
+    if (count == pursuit->count) {
+        plane_restart(&pursuit->plane, signal, count);
+    } else {
+        memset(signal - spill, 0, spill * sizeof *signal);
+        memset(signal + count, 0, (padded - spill - count) * sizeof *signal);
+        plane_start(&pursuit->plane, coefficients, signal, count);
+    }
 
+    pursuit->count = count;
     pursuit->progress = progress;
     pursuit->padded_length = padded;
     pursuit->checked = (Residual){.samples = pursuit->memory + padded};
@@ -168,9 +200,12 @@ void pursuit_start(Pursuit *pursuit, const float *samples, size_t count, const P
     g_array_set_size(pursuit->atoms, 0);
     g_array_set_size(pursuit->energies, 0);
     g_array_append_val(pursuit->energies, pursuit->energy);
-    pursuit->refresh_energy = pursuit->energy * energy_ratio(-REFRESH_DB);
+    pursuit->refresh_energy = pursuit->energy * energy_ratio(-FIRST_REFRESH_DB);
+    pursuit->verified_atoms = 0;
     pursuit->level = INFINITY;
-    pursuit->careful = pursuit->by_tile = false;
+    pursuit->steps_left = 0;
+    memset(pursuit->marks, 0, sizeof pursuit->marks);
+    pursuit->by_tile = false;
     pursuit->exhausted = pursuit->energy == 0;
 }
 
@@ -178,7 +213,13 @@ void pursuit_start_carefully(Pursuit *pursuit, const float *samples, size_t coun
                              const Progress *progress)
 {
     pursuit_start(pursuit, samples, count, progress);
-    pursuit->careful = true;
+    const double peak = plane_highest_ceiling(&pursuit->plane);
+    const double atoms = VERIFIED_ATOMS * fmin(1, pow(FEW_TILES / pursuit->spread, 2));
+    if (!pursuit->plan->exact && atoms >= VERIFIED_ATOMS / 10.0 &&
+        peak * peak > LEAST_SHARE * pursuit->energy) {
+        pursuit->verified_atoms = (size_t)atoms;
+        pursuit->refresh_energy = pursuit->energy * energy_ratio(-VERIFIED_REFRESH_DB);
+    }
 }
 
 static double estimated_energy(const Pursuit *pursuit, size_t atoms)
@@ -201,8 +242,10 @@ static const float *subtract(const Pursuit *pursuit, Residual *residual, size_t 
     }
     if (atoms > residual->atoms) {
         const Book more = {prefix(pursuit, atoms).atoms + residual->atoms, atoms - residual->atoms};
-        bases_synthesise(pursuit->plan->bases, more, -1, residual->samples, -(int64_t)spill,
-                         pursuit->padded_length);
+        const int64_t first = more.count == 1 ? atom_start(*more.atoms) : -(int64_t)spill;
+        const size_t count = more.count == 1 ? (size_t)more.atoms->window : pursuit->padded_length;
+        bases_synthesise(pursuit->plan->bases, more, -1, residual->samples + spill + first, first,
+                         count);
         residual->atoms = atoms;
     }
     return residual->samples + spill;
@@ -217,25 +260,43 @@ static void refresh(Pursuit *pursuit)
 {
     plane_refresh(&pursuit->plane, subtract(pursuit, &pursuit->source, pursuit->atoms->len));
     pursuit->energy = residual_energy(pursuit, &pursuit->source);
-    pursuit->refresh_energy = pursuit->energy * energy_ratio(-REFRESH_DB);
+    const bool verifying = pursuit->atoms->len < pursuit->verified_atoms;
+    pursuit->refresh_energy =
+        pursuit->energy * energy_ratio(verifying ? -VERIFIED_REFRESH_DB : -REFRESH_DB);
     pursuit->exhausted =
         pursuit->energy <= pursuit_signal_energy(pursuit) * energy_ratio(-FLOOR_DB);
 }
 
-/* A scan at the highest ceiling either finds the maximum or lowers that ceiling. */
+/* The first atom of a step is the maximum, so the level falls only when nothing reaches it. */
 static void take_maximum(Pursuit *pursuit)
 {
     Plane *plane = &pursuit->plane;
     const size_t before = pursuit->atoms->len;
-    while (pursuit->atoms->len == before &&
-           (pursuit->level = plane_highest_ceiling(plane)) >= FLT_MIN)
-        plane_take(plane, pursuit->level, 1, pursuit->atoms);
+    plane_take(plane, pursuit->level, 1, pursuit->atoms);
+    if (pursuit->atoms->len == before)
+        pursuit->level = FINE_STEP * plane_highest_ceiling(plane);
     if (pursuit->plan->exact && pursuit->atoms->len > before) {
         const Atom atom = g_array_index(pursuit->atoms, Atom, before);
         const int start = (int)atom_start(atom);
         plane_transform(plane, subtract(pursuit, &pursuit->source, before + 1), start,
                         start + atom.window);
     }
+}
+
+static void take_verified(Pursuit *pursuit)
+{
+    const size_t before = pursuit->atoms->len;
+    plane_take_verified(&pursuit->plane, pursuit->level, DOUBT,
+                        subtract(pursuit, &pursuit->source, before), pursuit->atoms);
+    if (pursuit->atoms->len == before)
+        pursuit->level = FINE_STEP * plane_highest_ceiling(&pursuit->plane) / DOUBT;
+}
+
+static void mark_step(Pursuit *pursuit, size_t atoms)
+{
+    pursuit->marks[0] = pursuit->marks[1];
+    pursuit->marks[1] = pursuit->marks[2];
+    pursuit->marks[2] = atoms;
 }
 
 static void take_step(Pursuit *pursuit)
@@ -246,38 +307,72 @@ static void take_step(Pursuit *pursuit)
     pursuit->level *= before < FINE_ATOMS ? FINE_STEP : STEP;
     if (pursuit->level >= FLT_MIN)
         plane_take(&pursuit->plane, pursuit->level, SIZE_MAX, pursuit->atoms);
+    mark_step(pursuit, pursuit->atoms->len);
     const bool outgrows_cache = tiles > 4;
     pursuit->by_tile = outgrows_cache && before >= FINE_ATOMS &&
                        pursuit->atoms->len - before >= (size_t)tiles * BUSY_TILE_ATOMS;
 }
 
-static void take_by_tile(Pursuit *pursuit)
+/* What the caller still needs, whichever comes first. It only sets how far ahead to work. */
+typedef struct {
+    double energy;
+    size_t atoms;
+} Need;
+
+/* How many of the round's steps will surely be needed, if they grow as the last two did. */
+static int steps_needed(const Pursuit *pursuit, Need need)
 {
-    const size_t before = pursuit->atoms->len;
-    float levels[TILE_STEPS];
-    for (int step = 0; step < TILE_STEPS; step++)
-        levels[step] = pursuit->level *= STEP;
-    plane_take_by_tile(&pursuit->plane, levels, TILE_STEPS, pursuit->progress, pursuit->atoms);
-    pursuit->by_tile = pursuit->atoms->len > before;
+    const size_t *marks = pursuit->marks;
+    double atoms = (double)(marks[2] - marks[1]), level = pursuit->level;
+    const double growth = fmax(1, atoms / (double)(marks[1] - marks[0] + 1));
+    double atoms_left = (double)need.atoms;
+    int steps = 1;
+    for (; steps < pursuit->steps_left; steps++) {
+        atoms *= growth;
+        atoms_left -= atoms;
+        need.energy -= atoms * level * level * STEP;
+        level *= STEP;
+        if (atoms_left <= 0 || need.energy <= 0)
+            break;
+    }
+    return steps;
 }
 
-/* One more round, which may find no atom. False when there can be no more. */
-static bool advance(Pursuit *pursuit)
+static void sweep(Pursuit *pursuit, Need need)
+{
+    if (pursuit->steps_left == 0)
+        pursuit->steps_left = ROUND_STEPS;
+    const int steps = steps_needed(pursuit, need);
+    float levels[ROUND_STEPS];
+    size_t ends[ROUND_STEPS];
+    for (int step = 0; step < steps; step++)
+        levels[step] = pursuit->level *= STEP;
+    plane_sweep(&pursuit->plane, levels, steps, pursuit->progress, pursuit->atoms, ends);
+    for (int step = 0; step < steps; step++)
+        mark_step(pursuit, ends[step]);
+    pursuit->steps_left -= steps;
+    pursuit->by_tile = pursuit->steps_left > 0 || pursuit->marks[2] > pursuit->marks[0];
+}
+
+/* Goes a little further, and may find no atom. False when there can be no more. */
+static bool advance(Pursuit *pursuit, Need need)
 {
     if (pursuit->exhausted || (pursuit->progress && progress_cancelled(pursuit->progress)))
         return false;
-    if (pursuit->energy < pursuit->refresh_energy) {
+    if (pursuit->steps_left == 0 && pursuit->energy < pursuit->refresh_energy) {
         refresh(pursuit);
         return true;
     }
     const size_t before = pursuit->atoms->len;
-    if (pursuit->plan->exact || before < SINGLE_ATOMS)
+    if (before < pursuit->verified_atoms)
+        take_verified(pursuit);
+    else if (pursuit->plan->exact || before < SINGLE_ATOMS)
         take_maximum(pursuit);
     else if (pursuit->by_tile)
-        take_by_tile(pursuit);
+        sweep(pursuit, need);
     else
         take_step(pursuit);
-    pursuit->exhausted = pursuit->level < FLT_MIN;
+    pursuit->exhausted = pursuit->steps_left == 0 && pursuit->level < FLT_MIN;
 
     g_array_set_size(pursuit->energies, pursuit->atoms->len + 1);
     for (size_t i = before; i < pursuit->atoms->len; i++) {
@@ -292,7 +387,7 @@ static size_t count_to_remove(Pursuit *pursuit, size_t count, double energy, siz
 {
     for (; energy > 0 && count < most; count++) {
         while (count == pursuit->atoms->len)
-            if (!advance(pursuit))
+            if (!advance(pursuit, (Need){energy, most - count}))
                 return count;
         const double amplitude = g_array_index(pursuit->atoms, Atom, count).amplitude;
         energy -= amplitude * amplitude;
@@ -312,7 +407,8 @@ Book pursuit_estimate(Pursuit *pursuit, Depth depth)
     while (count < depth.atoms && estimated_energy(pursuit, count) > target) {
         if (count < pursuit->atoms->len)
             count++;
-        else if (!advance(pursuit))
+        else if (!advance(pursuit,
+                          (Need){estimated_energy(pursuit, count) - target, depth.atoms - count}))
             break;
     }
     return prefix(pursuit, count);

@@ -68,6 +68,66 @@ static void test_synthesise(void)
         g_assert_cmpfloat_with_epsilon(made[n], 2 * expected[n], 5e-7);
 }
 
+static void assert_under_ceilings(const Layer *layer)
+{
+    const MathsKernels *maths = maths_kernels();
+    for (int frame = 0; frame < layer->frames; frame++)
+        for (int band = 0; band < layer->hop >> layer->band_bits; band++)
+            g_assert_cmpfloat(maths->peak(layer_row(layer, frame) + (band << layer->band_bits),
+                                          1U << layer->band_bits),
+                              <=, layer_ceilings(layer, frame >> layer->slice_bits)[band]);
+}
+
+static double layer_energy(const Layer *layer)
+{
+    const MathsKernels *maths = maths_kernels();
+    double energy = 0;
+    for (int frame = 0; frame < layer->frames; frame++)
+        energy += maths->energy(layer_row(layer, frame), (size_t)layer->hop);
+    return energy;
+}
+
+/* Taking an atom out of its own transform must leave next to nothing, at every ratio of scales. */
+static void test_remove(void)
+{
+    enum { TILE = LARGEST_WINDOW, SPILL = 3 * TILE };
+    Random random = random_new(3, "remove");
+    for (int bits = 1; bits < MOST_SCALES; bits++) {
+        const int shorter = bits % 2 && bits < 9 ? 4 * SMALLEST_WINDOW : SMALLEST_WINDOW;
+        const int longer = shorter << bits, tile = MAX(longer, 16384);
+        g_autoptr(Bases) bases = bases_new((Windows)(shorter | longer));
+        Overlap overlaps[MOST_SCALES];
+        overlap_init(&overlaps[bits], 1 << bits);
+        Plane plane;
+        plane_init(&plane, bases, overlaps, tile);
+        float *memory = cpu_floats(plane_floats(&plane, (size_t)tile)),
+              *samples = cpu_floats(2 * SPILL + TILE);
+        for (int trial = 0; trial < 12; trial++) {
+            const int scale = trial % 2, window = scale ? longer : shorter;
+            const Atom atom =
+                random_atom(&random, window, (int)random_below(&random, (size_t)(tile / window)));
+            const Book book = {&atom, 1};
+            plane_start(&plane, memory, samples + SPILL, (size_t)tile);
+            bases_synthesise(bases, book, 1, samples, -SPILL, 2 * SPILL + TILE);
+            plane_refresh(&plane, samples + SPILL);
+            memset(samples + SPILL + atom_start(atom), 0, (size_t)window * sizeof *samples);
+
+            const Layer *other = &plane.layers[!scale];
+            g_assert_cmpfloat_with_epsilon(layer_energy(other), 1, 1e-5);
+            const int frame = atom.frame + 2 * tile / window;
+            plane.kernels->remove(&plane, scale, frame, atom.bin, 1);
+            g_assert_cmpfloat(decibels(layer_energy(other)), <,
+                              overlaps[bits].reach < REACH ? -26 : -34);
+            plane.kernels->remove(&plane, scale, frame, atom.bin, 5);
+            assert_under_ceilings(other);
+        }
+        free(memory);
+        free(samples);
+        plane_clear(&plane);
+        overlap_clear(&overlaps[bits]);
+    }
+}
+
 static void test_totals(void)
 {
     const Atom atoms[] = {{128, 0, 0, -3}, {4096, 1, 2, 0.5F}, {4096, 1, 3, -0.5F}};
@@ -87,6 +147,7 @@ int main(int argc, char **argv)
     g_test_add_func("/mdct/formula", test_formula);
     test_add_per_isa("/mdct/forward", test_forward);
     test_add_per_isa("/mdct/synthesise", test_synthesise);
+    test_add_per_isa("/plane/remove", test_remove);
     g_test_add_func("/book/totals", test_totals);
     return test_run();
 }

@@ -66,8 +66,6 @@ static void test_counts(void)
             const size_t plain =
                 textbook_count(book_of(c->atoms), c->signal, c->count, DEPTHS_DB[d]);
             const size_t tuned = pursuit_reach(pursuit, at_db(DEPTHS_DB[d])).count;
-            g_test_message("case %zu, %g dB: %zu atoms for %zu", number, DEPTHS_DB[d], tuned,
-                           plain);
             g_assert_cmpuint(tuned, <=, plain + MAX(2, plain / 50));
         }
     }
@@ -124,25 +122,32 @@ static void test_truth(void)
     }
 }
 
-/* Neither the depths asked before nor an earlier signal leave a trace. */
+/* Neither the depths asked before nor an earlier signal leave a trace. The long noise is swept,
+ * and the last signal starts in the memory that the one before it has left. */
 static void test_prefix(void)
 {
-    static const size_t counts[] = {150000, 3000, 16384};
+    static const struct {
+        SignalKind kind;
+        size_t count;
+    } signals[] = {
+        {SIGNAL_NOISE, 60000}, {SIGNAL_CHIRP, 3000}, {SIGNAL_NOISE, 16384}, {SIGNAL_BURSTS, 16384}};
     Random random = random_new(3, "prefix");
     g_autoptr(PursuitPlan) plan = pursuit_plan_new(DEFAULT_WINDOWS, false);
     g_autoptr(Pursuit) reused = pursuit_new(plan);
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++) {
-        g_autofree float *signal = signal_new(i ? SIGNAL_NOISE : SIGNAL_CHIRP, counts[i], &random);
+    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
+        const size_t count = signals[i].count;
+        g_autofree float *signal = signal_new(signals[i].kind, count, &random);
         g_autoptr(Pursuit) fresh = pursuit_new(plan);
-        pursuit_start_carefully(fresh, signal, counts[i], NULL);
-        const Book deep = pursuit_reach(fresh, at_db(30));
+        pursuit_start_carefully(fresh, signal, count, NULL);
+        const Book deep = pursuit_reach(fresh, at_db(25));
 
-        pursuit_start_carefully(reused, signal, counts[i], NULL);
+        pursuit_start_carefully(reused, signal, count, NULL);
         g_autoptr(GArray) shallow = keep(pursuit_reach(reused, at_db(5)));
         assert_prefix(book_of(shallow), deep);
-        assert_prefix(pursuit_estimate(reused, at_db(20)), deep);
+        for (int srr_db = 6; srr_db < 20; srr_db++)
+            assert_prefix(pursuit_estimate(reused, at_db(srr_db)), deep);
         assert_prefix(pursuit_reach(reused, at_db(20)), deep);
-        assert_prefix(deep, pursuit_reach(reused, at_db(30)));
+        assert_prefix(deep, pursuit_reach(reused, at_db(25)));
         g_assert_cmpuint(pursuit_reach(reused, at_db(5)).count, ==, shallow->len);
         g_assert_cmpuint(pursuit_reach(reused, (Depth){INFINITY, 77}).count, ==, 77);
     }
