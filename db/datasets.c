@@ -161,22 +161,19 @@ Table *dataset_clips(Workspace *workspace, const char *name, GError **error)
     return table;
 }
 
-/* Stores the facts alone, since another process may have rescanned the dataset meanwhile. */
-static bool store_changes(Workspace *workspace, const Roster *roster, const GArray *changed,
-                          GError **error)
+/* For files whose times have changed, but not their content. New content waits for a rescan, which
+ * needs the old to tell where a relabelled recording has gone. */
+static bool store_stamps(Workspace *workspace, const Roster *roster, const GArray *touched,
+                         GError **error)
 {
-    if (!changed->len || !workspace->sql->writable)
+    if (!touched->len || !workspace->sql->writable)
         return true;
     Sql *sql = workspace_write(workspace);
-    for (size_t i = 0; i < changed->len; i++) {
-        const Member *it = roster_member(roster, g_array_index(changed, guint, i));
-        const Survey *survey = &it->facts.survey;
-        sql_run(sql,
-                "UPDATE clip SET (size, stamp, content, length_s, rate, codec, silent) ="
-                " (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-                as_int(it->facts.size), as_hash(it->facts.stamp), as_hash(survey->content),
-                as_real(survey->seconds), as_int(survey->rate), as_text(survey->codec),
-                as_int(survey->silent), as_int(it->id));
+    for (size_t i = 0; i < touched->len; i++) {
+        const Member *it = roster_member(roster, g_array_index(touched, guint, i));
+        sql_run(sql, "UPDATE clip SET size = ?, stamp = ? WHERE id = ? AND content = ?",
+                as_int(it->facts.size), as_hash(it->facts.stamp), as_int(it->id),
+                as_hash(it->facts.survey.content));
     }
     return sql_end(sql, error);
 }
@@ -200,7 +197,7 @@ static bool refresh(Workspace *workspace, Roster *roster, const char *name, Task
         missing += checks[i].missing;
     const bool all_gone = missing && missing == places->len;
 
-    g_autoptr(GArray) changed = g_array_new(false, false, sizeof(guint));
+    g_autoptr(GArray) touched = g_array_new(false, false, sizeof(guint));
     for (size_t i = 0; i < places->len; i++) {
         const guint place = g_array_index(places, guint, i);
         Member *member = roster_member(roster, place);
@@ -210,11 +207,13 @@ static bool refresh(Workspace *workspace, Roster *roster, const char *name, Task
             progress_notice(task->progress, NOTICE_FAILURE,
                             "%s; it is left out, and `dataset rescan %s` repairs the dataset",
                             problem, name);
-        if (checks[i].changed)
-            g_array_append_val(changed, place);
         if (!hash_equal(checks[i].source.content, member->facts.survey.content))
-            progress_notice(task->progress, NOTICE_WARNING, "%s has changed since it was added",
-                            member->path);
+            progress_notice(task->progress, NOTICE_WARNING,
+                            "%s has changed, and is used as it is now; `dataset rescan %s` "
+                            "records that",
+                            member->path, name);
+        else if (checks[i].changed)
+            g_array_append_val(touched, place);
     }
     if (all_gone)
         return fail(error,
@@ -222,7 +221,7 @@ static bool refresh(Workspace *workspace, Roster *roster, const char *name, Task
                     "their new folder with `dataset rescan %s FOLDER`",
                     name, checks[0].source.path, name);
     roster_settle(roster);
-    return store_changes(workspace, roster, changed, error);
+    return store_stamps(workspace, roster, touched, error);
 }
 
 Corpus *dataset_load(Workspace *workspace, const char *name, Task *task, GError **error)
@@ -247,7 +246,7 @@ bool dataset_clip_source(Workspace *workspace, int64_t clip, Source *source, GEr
 {
     Sql *sql = workspace_read(workspace);
     Query *it = sql_row(sql,
-                        "SELECT c.path, home, content, channel, track, start_s, end_s"
+                        "SELECT c.path, home, content, channel, track, start_s, end_s, stamp"
                         " FROM clip c JOIN origin o ON o.id = c.origin WHERE c.id = ?",
                         as_int(clip));
     if (it)
@@ -259,6 +258,8 @@ bool dataset_clip_source(Workspace *workspace, int64_t clip, Source *source, GEr
                            column_real(it, 6)};
     else
         fail_no_clip(sql, clip);
+    if (it && !file_is_unchanged(source, &(FileFacts){.stamp = column_hash(it, 7)}))
+        source->content = (Hash){0};
     return sql_end(sql, error);
 }
 

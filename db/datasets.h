@@ -33,7 +33,7 @@ Table *dataset_clips(Workspace *workspace, const char *name, GError **error);
  * times have changed is hashed again, and one that is gone is left out with a failure notice. */
 Corpus *dataset_load(Workspace *workspace, const char *name, Task *task, GError **error);
 
-/* The path belongs to the caller. */
+/* The path belongs to the caller. The content is zero if the file has been touched. */
 bool dataset_clip_source(Workspace *workspace, int64_t clip, Source *source, GError **error);
 
 /* A NULL label brings back the listed one. */
