@@ -1,15 +1,24 @@
-/* Adaptation adds a correction to the scores: an RBF SVM without a bias, on landmarks among the new
- * rows, so that it fades away from them. New rows ask it for whatever their lead lacks. Anchors,
- * which are the old training rows that the classifier still holds, ask it to leave them the lead
- * that they have. */
+/* Adaptation adds a correction to the scores: an RBF SVM without a bias, on landmarks mostly among
+ * the new rows, so that it fades away from them. New rows ask it for whatever their lead lacks.
+ * Anchors, which are the old training rows that the classifier still holds, ask it to take nothing
+ * from the lead that they have. */
 #include "src/classify/nystrom.h"
 #include "src/classify/trained.h"
 
-enum { NEW_LANDMARKS = 256, NEW_ROWS_MAX = 20000 };
+enum { NEW_LANDMARKS = 512, NEW_ROWS_MAX = 20000, SCATTERED_ANCHORS = 2000 };
+
+enum { STREAM_LESSON, STREAM_ANCHORS, STREAM_FIT };
 
 static const double COST = 4, GAMMA = 1.5;
-static const double SAFE_LOG_ODDS = 3; /* the lead that counts as a margin of 1 */
-static const float ANCHOR_WEIGHT = 2, EASY_APPEAL = 0.1F;
+static const double SAFE_LOG_ODDS = 2.5; /* what counts as a full lead */
+static const float EASY_APPEAL = 0.1F, ANCHOR_APPEAL = 0.3F;
+static const float SCATTER = 0.35F;
+
+/* An anchor weighs as much as two new rows, and more once there are over a thousand of those. */
+static float anchor_weight(size_t new_rows)
+{
+    return 2 * fmaxf(1, (float)new_rows / 1000);
+}
 
 /* Appends anchors to the lesson, without labels. They may be wider or narrower than its rows. */
 static void add_anchors(Lesson *lesson, const Basis *basis)
@@ -33,6 +42,24 @@ static void add_anchors(Lesson *lesson, const Basis *basis)
     lesson->rows = joined;
 }
 
+/* Fills the gaps between dense anchors, which start at row `first`, with more: each is an anchor
+ * moved by a part of the difference between two others, and so varies as the old rows did. */
+static void scatter_anchors(Rows *rows, size_t first, Random random)
+{
+    const size_t count = rows->count - first;
+    if (rows->sparse || count == 0)
+        return;
+    for (size_t row = rows_grow(rows, SCATTERED_ANCHORS); row < rows->count; row++) {
+        const float *anchor = rows_values(rows, first + random_below(&random, count));
+        const float *from = rows_values(rows, first + random_below(&random, count));
+        const float *to = rows_values(rows, first + random_below(&random, count));
+        for (int i = 0; i < rows->width; i++) {
+            const float value = anchor[i] + SCATTER * (to[i] - from[i]);
+            rows_values(rows, row)[i] = CLAMP(value, -SCALED_MAX, SCALED_MAX);
+        }
+    }
+}
+
 /* Labels the anchors as the base does, and returns every row's targets. */
 static float *set_targets(const Classifier *base, Lesson *lesson, size_t new_rows, double unit)
 {
@@ -51,15 +78,15 @@ static float *set_targets(const Classifier *base, Lesson *lesson, size_t new_row
         const bool anchor = row >= new_rows;
         if (anchor) {
             lesson->labels[row] = classifier_best(own, classes);
-            lesson->weights[row] = ANCHOR_WEIGHT;
+            lesson->weights[row] = anchor_weight(new_rows);
         }
         const int label = lesson->labels[row];
-        const float lead = score_lead(own, classes, label);
         for (int c = 0; c < classes; c++) {
-            const float lack = 1 - (float)((c == label ? lead : own[label] - own[c]) / unit);
-            targets[row * classes + c] = anchor ? fminf(lack, 0) : lack;
+            const float lack = FULL_LEAD - (float)((own[label] - own[c]) / unit);
+            targets[row * classes + c] = anchor ? 0 : lack;
         }
-        lesson->appeal[row] = anchor ? 0 : lead < unit ? 1 : EASY_APPEAL;
+        const bool hard = score_lead(own, classes, label) < FULL_LEAD * unit;
+        lesson->appeal[row] = anchor ? ANCHOR_APPEAL : hard ? 1 : EASY_APPEAL;
     }
     return targets;
 }
@@ -88,23 +115,23 @@ Classifier *classifier_adapt(const Classifier *base, const Examples *examples, R
     if (!can_adapt(base, examples, task, error))
         return NULL;
     g_autoptr(Lesson) lesson =
-        lesson_draw(examples, base->scaler, NULL, NEW_ROWS_MAX, random_nth(&random, 0));
+        lesson_draw(examples, base->scaler, NULL, NEW_ROWS_MAX, random_nth(&random, STREAM_LESSON));
     const size_t new_rows = lesson->rows->count;
     add_anchors(lesson, base->anchors);
     for (int i = 0; i < base->scorer_count; i++)
         add_anchors(lesson, base->scorers[i]->basis);
-    const double unit = SAFE_LOG_ODDS / base->calibration.row;
+    scatter_anchors(lesson->rows, new_rows, random_nth(&random, STREAM_ANCHORS));
+    const double unit = SAFE_LOG_ODDS / base->calibration.row / FULL_LEAD;
     g_autofree float *targets = set_targets(base, lesson, new_rows, unit);
 
-    const Fit fit = {&COST, 1, false, random_nth(&random, 1)};
+    const Fit fit = {&COST, 1, false, random_nth(&random, STREAM_FIT)};
     g_autoptr(Basis) basis =
         lesson_basis(lesson, NEW_LANDMARKS, fmax(GAMMA, base->hyper.gamma), fit.random);
     Scorer *correction = nystrom_solve(basis, (Margins){lesson->rows, lesson, .targets = targets},
                                        &fit, task, error);
     if (!correction)
         return NULL;
-    /* A lead changes by the label's correction less its rival's, so each gives half. */
-    correction->maths->rescale(correction->weights, (float)(unit / 2), correction->weights, 0,
+    correction->maths->rescale(correction->weights, (float)unit, correction->weights, 0,
                                (size_t)correction->outputs * (correction->inputs + 1));
 
     g_autoptr(GVariant) packed = g_variant_ref_sink(classifier_pack(base));

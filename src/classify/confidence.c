@@ -3,7 +3,7 @@
 #include "src/classify/splits.h"
 #include "src/classify/trained.h"
 
-enum { SEARCH_STEPS = 22, CLIP_VALUES_MAX = 1 << 18 };
+enum { SCAN_STEPS = 12, SEARCH_STEPS = 12, CLIP_VALUES_MAX = 1 << 18 };
 
 static const double SHARPNESS_MIN = 1e-4, SHARPNESS_MAX = 1e3;
 
@@ -14,11 +14,10 @@ typedef int EvidenceFn(const float *probabilities, size_t rows, int classes, flo
 
 typedef struct {
     const Outcomes *outcomes;
-    float *deficits;    /* the evidence less its item's highest */
-    double *weights;    /* [count] */
-    double *expected;   /* [count]: the deficit of the true class, blurred a little */
-    float *exps, *sums; /* scratch */
-} Likelihood;
+    float *deficits; /* the evidence less its item's highest */
+    float *exps;     /* scratch of the same shape */
+    double *totals;  /* the items of each class */
+} Trial;
 
 typedef struct {
     size_t first, rows;
@@ -57,61 +56,55 @@ void scores_to_probabilities(float *scores, size_t count, int classes, double sh
     }
 }
 
-static double log_loss(const Likelihood *likelihood, double sharpness)
+/* Brier's score, up to a constant. Log loss would let a few wild errors dull every other answer. As
+ * in Platt's method, n items without an error are taken to show a rate of 1/(n + 2), and not 0. */
+static double brier_loss(const Trial *trial, double sharpness)
 {
-    const Outcomes *outcomes = likelihood->outcomes;
+    const Outcomes *outcomes = trial->outcomes;
     const size_t classes = (size_t)outcomes->classes;
-    const MathsKernels *maths = maths_kernels();
-    double loss = 0;
     for (size_t i = 0; i < outcomes->count; i++) {
         const double own = outcomes->powers ? pow(sharpness, outcomes->powers[i]) : sharpness;
         for (size_t at = i * classes; at < (i + 1) * classes; at++)
-            likelihood->exps[at] = (float)own * likelihood->deficits[at];
-        loss -= likelihood->weights[i] * own * likelihood->expected[i];
+            trial->exps[at] = (float)own * trial->deficits[at];
     }
-    maths->exp(likelihood->exps, outcomes->count * classes);
+    maths_kernels()->exp(trial->exps, outcomes->count * classes);
+
+    const double doubt = 1 / ((double)outcomes->count + 2);
+    double loss = 0;
     for (size_t i = 0; i < outcomes->count; i++) {
-        likelihood->sums[i] = 0;
-        for (size_t at = i * classes; at < (i + 1) * classes; at++)
-            likelihood->sums[i] += likelihood->exps[at];
+        const float *exps = trial->exps + i * classes;
+        double sum = 0, squares = 0;
+        for (size_t c = 0; c < classes; c++) {
+            sum += exps[c];
+            squares += (double)exps[c] * exps[c];
+        }
+        const double right = exps[outcomes->labels[i]] / sum;
+        const double expected = (1 - doubt) * right + doubt * (1 - right) / (outcomes->classes - 1);
+        loss += (squares / (sum * sum) - 2 * expected) / trial->totals[outcomes->labels[i]];
     }
-    maths->log(likelihood->sums, 1, outcomes->count);
-    for (size_t i = 0; i < outcomes->count; i++)
-        loss += likelihood->weights[i] * likelihood->sums[i];
     return loss;
 }
 
-/* As in Platt's method, n items without an error are taken to show a rate of 1/(n + 2), not 0. */
-static void weigh_outcomes(const Likelihood *likelihood)
+/* The loss is flat at both ends, so a coarse scan of the logarithm comes before the golden section.
+ */
+static double search(const Trial *trial, double *loss)
 {
-    const Outcomes *outcomes = likelihood->outcomes;
-    const int classes = outcomes->classes;
-    g_autofree double *totals = g_new0(double, classes);
-    for (size_t i = 0; i < outcomes->count; i++)
-        totals[outcomes->labels[i]]++;
-    for (size_t i = 0; i < outcomes->count; i++) {
-        const float *evidence = outcomes->evidence + i * classes;
-        const float top = evidence[classifier_best(evidence, classes)];
-        const int label = outcomes->labels[i];
-        for (int c = 0; c < classes; c++)
-            likelihood->deficits[i * classes + c] = evidence[c] - top;
-        likelihood->weights[i] = 1 / totals[label];
-        likelihood->expected[i] =
-            evidence[label] - top -
-            score_lead(evidence, classes, label) / ((double)outcomes->count + 2);
+    const double step = (3 - sqrt(5)) / 2,
+                 spacing = log(SHARPNESS_MAX / SHARPNESS_MIN) / SCAN_STEPS;
+    double best = 0;
+    *loss = INFINITY;
+    for (int i = 1; i < SCAN_STEPS; i++) {
+        const double tried = log(SHARPNESS_MIN) + i * spacing;
+        const double tried_loss = brier_loss(trial, exp(tried));
+        if (tried_loss < *loss) {
+            best = tried;
+            *loss = tried_loss;
+        }
     }
-}
-
-/* A golden-section search on the logarithm. */
-static double search(const Likelihood *likelihood, double *loss)
-{
-    const double step = (3 - sqrt(5)) / 2;
-    double near = log(SHARPNESS_MIN), far = log(SHARPNESS_MAX);
-    double best = near + step * (far - near);
-    *loss = log_loss(likelihood, exp(best));
+    double near = best - spacing, far = best + spacing;
     for (int i = 0; i < SEARCH_STEPS; i++) {
         const double tried = best + step * (far - best);
-        const double tried_loss = log_loss(likelihood, exp(tried));
+        const double tried_loss = brier_loss(trial, exp(tried));
         if (tried_loss < *loss) {
             near = best;
             best = tried;
@@ -126,18 +119,23 @@ static double search(const Likelihood *likelihood, double *loss)
 
 double best_sharpness(const Outcomes *outcomes, double *loss)
 {
-    const size_t count = outcomes->count, size = count * (size_t)outcomes->classes;
+    const int classes = outcomes->classes;
+    const size_t count = outcomes->count, size = count * (size_t)classes;
     double unwanted;
     loss = loss ? loss : &unwanted;
     *loss = 0;
     if (count == 0)
         return 1;
-    g_autofree float *floats = g_new(float, 2 * size + count);
-    g_autofree double *doubles = g_new(double, 2 * count);
-    const Likelihood likelihood = {outcomes,        floats,        doubles,
-                                   doubles + count, floats + size, floats + 2 * size};
-    weigh_outcomes(&likelihood);
-    return search(&likelihood, loss);
+    g_autofree float *deficits = g_new(float, size), *exps = g_new(float, size);
+    g_autofree double *totals = g_new0(double, classes);
+    for (size_t i = 0; i < count; i++) {
+        const float *evidence = outcomes->evidence + i * classes;
+        const float top = evidence[classifier_best(evidence, classes)];
+        for (int c = 0; c < classes; c++)
+            deficits[i * classes + c] = evidence[c] - top;
+        totals[outcomes->labels[i]]++;
+    }
+    return search(&(Trial){outcomes, deficits, exps, totals}, loss);
 }
 
 /* The log of each class's mean probability, but none above that of the majority's. */

@@ -21,7 +21,8 @@ typedef struct {
     int classes;
 } Outcomes;
 
-/* The sharpness with the least log loss, when every class weighs the same. `loss` may be NULL. */
+/* The sharpness with the least squared error, when every class weighs the same. `loss` may be NULL.
+ */
 double best_sharpness(const Outcomes *outcomes, double *loss);
 
 /* Turns [count][classes] scores into probabilities. */

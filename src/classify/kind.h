@@ -4,7 +4,10 @@
 #include "src/classify/lesson.h"
 #include "src/classify/scorer.h"
 
-enum { GRID_MAX = 4 };
+enum {
+    GRID_MAX = 3,
+    FULL_LEAD = 2, /* the score_lead that an SVM asks of every row */
+};
 
 /* The values that tuning tries, rising. A count of 0 says that the setting does not apply. */
 typedef struct {

@@ -14,7 +14,7 @@ static Scorer *fit_linear(const Lesson *lesson, const Fit *fit, Hyper *hyper, Ta
 const ClassifierKind linear_kind = {
     .name = "linear",
     .columns_max = SPARSE_COLUMNS_MAX,
-    .costs = {4, {0.03, 0.3, 3, 15}, 1},
+    .costs = {3, {0.1, 1, 10}, 1},
     .has_margin = true,
     .row_size = plain_row_size,
     .fit = fit_linear,

@@ -2,26 +2,27 @@
  * the ones that an exact solver would keep as support vectors. */
 #include "src/classify/nystrom.h"
 
-enum { USUAL_LANDMARKS = 1024, ROUGH_LANDMARKS = 384 };
+enum { ROUGH_LANDMARKS = 384, USUAL_LANDMARKS = 1024, WIDE_LANDMARKS = 1536, WIDE_COLUMNS = 64 };
 
-static size_t landmark_count(Hyper hyper, bool rough)
+static size_t landmark_count(const Rows *rows, Hyper hyper, bool rough)
 {
-    const size_t count = isnan(hyper.landmarks) ? USUAL_LANDMARKS : (size_t)hyper.landmarks;
+    const size_t usual = rows->columns > WIDE_COLUMNS ? WIDE_LANDMARKS : USUAL_LANDMARKS;
+    const size_t count = isnan(hyper.landmarks) ? usual : (size_t)hyper.landmarks;
     return rough ? MIN(count, ROUGH_LANDMARKS) : count;
 }
 
 static size_t rbf_row_size(const Rows *rows, Hyper hyper, bool rough)
 {
     /* More landmarks than usual get more memory, since fewer rows would undo their gain. */
-    const size_t landmarks = MIN(landmark_count(hyper, rough), USUAL_LANDMARKS);
+    const size_t landmarks = MIN(landmark_count(rows, hyper, rough), USUAL_LANDMARKS);
     return MAX(landmarks, plain_row_size(rows, hyper, rough));
 }
 
 static Scorer *fit_rbf(const Lesson *lesson, const Fit *fit, Hyper *hyper, Task *task,
                        GError **error)
 {
-    g_autoptr(Basis) basis =
-        lesson_basis(lesson, landmark_count(*hyper, fit->rough), hyper->gamma, fit->random);
+    g_autoptr(Basis) basis = lesson_basis(lesson, landmark_count(lesson->rows, *hyper, fit->rough),
+                                          hyper->gamma, fit->random);
     *hyper = (Hyper){NAN, hyper->gamma, NAN, (double)basis_landmarks(basis)->count};
     return nystrom_solve(basis, (Margins){lesson->rows, lesson, .biased = true}, fit, task, error);
 }
@@ -29,7 +30,7 @@ static Scorer *fit_rbf(const Lesson *lesson, const Fit *fit, Hyper *hyper, Task 
 const ClassifierKind rbf_kind = {
     .name = "svm",
     .columns_max = SPARSE_COLUMNS_MAX,
-    .costs = {3, {0.5, 2, 8}, 2},
+    .costs = {3, {1, 3, 9}, 3},
     .gammas = {3, {0.3, 1, 3}, 1},
     .has_margin = true,
     .row_size = rbf_row_size,

@@ -1,181 +1,205 @@
-/* Coordinate descent on the dual. With this loss, the number of passes depends on the cost and not
- * on the number of rows. Rows well clear of the margin are set aside between full passes, and a
- * full pass with a small duality gap ends the work. */
+/* Coordinate descent on the dual, in which the number of passes depends on the cost and not on the
+ * number of rows. The work is bound by memory, so one visit to a row serves all its classes. Pairs
+ * of a row and a class that are well clear of the margin are set aside between full passes. Each
+ * step jolts the weights, so the answer is their mean over the last pass, which is good long before
+ * the duality gap closes. */
 #include "src/classify/solver.h"
 
-enum { PASSES_MAX = 400, PASSES_BETWEEN_FULL = 12, ROWS_BETWEEN_CHECKS = 4096, LOOK_AHEAD = 4 };
+enum { PASSES_BETWEEN_FULL = 8, SNAPSHOTS = 32, LOOK_AHEAD = 2, LINE_FLOATS = 16 };
 
-static const float CLEARANCE = 0.2F;
-static const double FINAL_GAP = 2e-3, ROUGH_GAP = 2e-2; /* as shares of the objective */
+typedef struct {
+    double gap; /* as a share of the objective */
+    int passes;
+} Patience;
+
+static const Patience FINAL = {0.03, 1000}, ROUGH = {0.1, 20};
+
+static const float CLEARANCE = 0.4F;
+static const float SET_ASIDE = -1; /* in place of a dual variable, which is then 0 */
+
+/* The bias is the weight of a constant input with this share of the usual energy. More would slow
+ * the descent. */
+static const double BIAS_SHARE = 0.1;
 
 typedef struct {
     const Margins *margins;
-    const Fit *fit;
-    Scorer *scorer;
-    float *energies; /* of each input, with the bias's */
-} Problem;
-
-typedef struct {
-    int row;
-    float alpha, sign, target, weight, energy;
-} Dual;
-
-/* The descent for one class. */
-typedef struct {
-    const Rows *inputs;
     const MathsKernels *maths;
-    Dual *duals; /* the active ones first */
+    int classes, columns;
+    float cost, bias_energy;
+    float *weights;  /* [classes][stride] */
+    size_t stride;   /* whole cache lines; the bias follows the columns */
+    float *alphas;   /* [rows][classes] */
+    float *energies; /* of each input, with the bias's */
+    int *order;      /* the active rows first */
     size_t active;
-    float *weights;
-    float bias, bias_energy, cost;
-    double gap; /* summed along the last pass */
+    double gap, gain; /* along the last pass: the duality gap, and the dual's terms in alpha */
     Random random;
 } Descent;
 
-static void prefetch(const Rows *inputs, int row)
+static void prefetch(const Descent *descent, int row)
 {
-    enum { LINE = 16, MOST = 8 * LINE };
-    for (int i = 0; i < MIN(inputs->width, MOST); i += LINE)
-        __builtin_prefetch(rows_values(inputs, row) + i);
+    const Rows *inputs = descent->margins->inputs;
+    for (int i = 0; i < inputs->width; i += LINE_FLOATS)
+        __builtin_prefetch(rows_values(inputs, row) + i, 0, 2);
     if (inputs->sparse)
         __builtin_prefetch(rows_indices(inputs, row));
+    __builtin_prefetch(descent->alphas + (size_t)row * descent->classes);
 }
 
-static void move(Descent *descent, int row, float step)
+static float score(const Descent *descent, int row, int label)
 {
-    const Rows *inputs = descent->inputs;
+    const float *weights = descent->weights + label * descent->stride;
+    return row_dot(descent->maths, descent->margins->inputs, row, weights) +
+           weights[descent->columns];
+}
+
+static void move(const Descent *descent, int row, int label, float step)
+{
+    if (step == 0)
+        return;
+    const Rows *inputs = descent->margins->inputs;
     const float *values = rows_values(inputs, row);
-    descent->bias += step * descent->bias_energy;
+    float *weights = descent->weights + label * descent->stride;
+    weights[descent->columns] += step * descent->bias_energy;
     if (!inputs->sparse) {
-        descent->maths->add_scaled(descent->weights, step, values, inputs->width);
+        descent->maths->add_scaled(weights, step, values, inputs->width);
         return;
     }
     for (int i = 0; i < inputs->width; i++)
-        descent->weights[rows_indices(inputs, row)[i]] += step * values[i];
+        weights[rows_indices(inputs, row)[i]] += step * values[i];
 }
 
-/* Returns whether the row stays active. */
-static bool update(Descent *descent, Dual *dual)
+/* Steps once against each other class. Returns whether the row stays active. */
+static bool visit(Descent *descent, int row, bool full)
 {
-    const float score =
-        row_dot(descent->maths, descent->inputs, dual->row, descent->weights) + descent->bias;
-    const float shortfall = dual->target - dual->sign * score;
-    if (dual->alpha == 0 && shortfall <= 0)
-        return shortfall > -CLEARANCE;
-    const float cost = descent->cost * dual->weight, softness = 0.5F / cost;
-    descent->gap += (shortfall > 0 ? cost * shortfall * shortfall : 0) +
-                    dual->alpha * (0.5F * softness * dual->alpha - shortfall);
-    const float free_step = (shortfall - softness * dual->alpha) / (dual->energy + softness);
-    const float step = MAX(free_step, -dual->alpha);
-    dual->alpha += step;
-    move(descent, dual->row, step * dual->sign);
-    return true;
-}
-
-static void swap(Dual *a, Dual *b)
-{
-    const Dual kept = *a;
-    *a = *b;
-    *b = kept;
-}
-
-static bool run_pass(Descent *descent, const Task *task, GError **error)
-{
-    Dual *duals = descent->duals;
-    for (size_t i = descent->active; i > 1; i--)
-        swap(&duals[i - 1], &duals[random_below(&descent->random, i)]);
-    size_t kept = 0;
-    descent->gap = 0;
-    for (size_t i = 0; i < descent->active; i++) {
-        if (i % ROWS_BETWEEN_CHECKS == 0 && !task_check(task, error))
-            return false;
-        if (i + LOOK_AHEAD < descent->active)
-            prefetch(descent->inputs, duals[i + LOOK_AHEAD].row);
-        if (update(descent, &duals[i]))
-            swap(&duals[kept++], &duals[i]);
+    const Margins *margins = descent->margins;
+    const size_t first = (size_t)row * descent->classes;
+    const int label = margins->lesson->labels[row];
+    const float cost = descent->cost * margins->lesson->weights[row], softness = 0.5F / cost;
+    const float energy = descent->energies[row], own = score(descent, row, label);
+    float own_step = 0;
+    bool active = false;
+    for (int c = 0; c < descent->classes; c++) {
+        float *stored = &descent->alphas[first + c];
+        if (c == label || (*stored == SET_ASIDE && !full))
+            continue;
+        const float alpha = MAX(*stored, 0);
+        const float target = margins->targets ? margins->targets[first + c] : FULL_LEAD;
+        const float shortfall = target - (own + own_step * energy - score(descent, row, c));
+        if (alpha == 0 && shortfall < -CLEARANCE) {
+            *stored = SET_ASIDE;
+            continue;
+        }
+        const float free_step = (shortfall - softness * alpha) / (2 * energy + softness);
+        const float step = MAX(free_step, -alpha);
+        *stored = alpha + step;
+        move(descent, row, c, -step);
+        own_step += step;
+        active = true;
+        descent->gap += (shortfall > 0 ? cost * shortfall * shortfall : 0) +
+                        alpha * (softness * alpha / 2 - shortfall);
+        descent->gain += *stored * (target - softness * *stored / 2);
     }
-    descent->active = kept;
+    move(descent, row, label, own_step);
+    return active;
+}
+
+/* Leaves the mean weights of the pass in `mean`, which is laid out as in a Scorer. */
+static bool run_pass(Descent *descent, bool full, float *mean, const Task *task, GError **error)
+{
+    int *order = descent->order;
+    const size_t count = full ? descent->margins->inputs->count : descent->active;
+    const size_t size = (size_t)descent->columns + 1;
+    random_shuffle(&descent->random, order, count);
+    memset(mean, 0, descent->classes * size * sizeof *mean);
+    descent->active = 0;
+    descent->gap = descent->gain = 0;
+    for (size_t part = 1, i = 0; part <= SNAPSHOTS; part++) {
+        if (!task_check(task, error))
+            return false;
+        for (; i < count * part / SNAPSHOTS; i++) {
+            if (i + LOOK_AHEAD < count)
+                prefetch(descent, order[i + LOOK_AHEAD]);
+            const int row = order[i];
+            if (visit(descent, row, full)) {
+                order[i] = order[descent->active];
+                order[descent->active++] = row;
+            }
+        }
+        for (int c = 0; c < descent->classes; c++)
+            descent->maths->add_scaled(mean + c * size, 1.F / SNAPSHOTS,
+                                       descent->weights + c * descent->stride, size);
+    }
     return true;
 }
 
 static double dual_objective(const Descent *descent)
 {
-    double sum = -descent->maths->energy(descent->weights, descent->inputs->columns) / 2;
-    if (descent->bias_energy > 0)
-        sum -= descent->bias * descent->bias / descent->bias_energy / 2;
-    for (const Dual *dual = descent->duals; dual < descent->duals + descent->active; dual++)
-        sum += dual->alpha * (dual->target - dual->alpha / (4 * descent->cost * dual->weight));
-    return sum;
+    double energy = 0;
+    for (int c = 0; c < descent->classes; c++) {
+        const float *weights = descent->weights + c * descent->stride;
+        energy += descent->maths->energy(weights, descent->columns);
+        if (descent->bias_energy > 0)
+            energy += weights[descent->columns] * weights[descent->columns] / descent->bias_energy;
+    }
+    return descent->gain - energy / 2;
 }
 
-static bool descend(Descent *descent, bool rough, const Task *task, GError **error)
+static bool descend(Descent *descent, bool rough, float *out, Task *task, GError **error)
 {
-    bool settled = true;
-    for (int pass = 0; pass < PASSES_MAX; pass++) {
-        if (settled || pass % PASSES_BETWEEN_FULL == 0)
-            descent->active = descent->inputs->count;
-        const bool full = descent->active == descent->inputs->count;
-        if (!run_pass(descent, task, error))
+    const Patience patience = rough ? ROUGH : FINAL;
+    bool settled = false;
+    for (int pass = 0; pass < patience.passes; pass++) {
+        const bool full = settled || pass % PASSES_BETWEEN_FULL == 0;
+        if (!run_pass(descent, full, out, task, error))
             return false;
-        settled = descent->gap <= (rough ? ROUGH_GAP : FINAL_GAP) * dual_objective(descent);
+        task_advance(task, (1 - task->spent) / PASSES_BETWEEN_FULL);
+        settled = descent->gap <= patience.gap * dual_objective(descent);
         if (settled && (full || rough))
             return true;
     }
     if (!rough)
         progress_notice(task->progress, NOTICE_WARNING,
                         "the SVM had not converged after %d passes; a lower cost would help",
-                        PASSES_MAX);
+                        patience.passes);
     return true;
-}
-
-static bool solve_class(Task *task, size_t label, void *data, GError **error)
-{
-    const Problem *problem = data;
-    const Margins *margins = problem->margins;
-    const Lesson *lesson = margins->lesson;
-    const int classes = lesson->classes, columns = margins->inputs->columns;
-    g_autofree Dual *duals = g_new(Dual, margins->inputs->count);
-    for (size_t row = 0; row < margins->inputs->count; row++)
-        duals[row] =
-            (Dual){.row = (int)row,
-                   .sign = lesson->labels[row] == (int)label ? 1 : -1,
-                   .target = margins->targets ? margins->targets[row * classes + label] : 1,
-                   .weight = lesson->weights[row],
-                   .energy = problem->energies[row]};
-    float *weights = cpu_floats(columns);
-    Descent descent = {.inputs = margins->inputs,
-                       .maths = problem->scorer->maths,
-                       .duals = duals,
-                       .weights = weights,
-                       .bias_energy = margins->biased ? (float)margins->energy : 0,
-                       .random = random_nth(&problem->fit->random, label)};
-
-    bool going = true;
-    for (int c = 0; going && c < problem->fit->cost_count; c++) {
-        descent.cost = (float)(problem->fit->costs[c] / margins->energy);
-        going = descend(&descent, problem->fit->rough, task, error);
-        float *out = scorer_weights(problem->scorer, c * classes + (int)label);
-        memcpy(out, weights, (size_t)columns * sizeof *out);
-        out[columns] = descent.bias;
-        /* The second of two classes mirrors the first. */
-        if (classes == 2)
-            descent.maths->rescale(out + columns + 1, -1, out, 0, columns + 1);
-    }
-    free(weights);
-    return going;
 }
 
 bool margins_solve(const Margins *margins, const Fit *fit, Scorer *scorer, Task *task,
                    GError **error)
 {
     const Rows *inputs = margins->inputs;
-    g_autofree float *energies = g_new(float, inputs->count);
-    for (size_t row = 0; row < inputs->count; row++) {
+    const size_t count = inputs->count, classes = (size_t)margins->lesson->classes;
+    const size_t stride = (size_t)(inputs->columns / LINE_FLOATS + 1) * LINE_FLOATS;
+    g_autofree float *alphas = g_new0(float, count *classes);
+    g_autofree float *energies = g_new(float, count);
+    g_autofree int *order = g_new(int, count);
+    Descent descent = {.margins = margins,
+                       .maths = scorer->maths,
+                       .classes = (int)classes,
+                       .columns = inputs->columns,
+                       .bias_energy = margins->biased ? (float)(BIAS_SHARE * margins->energy) : 0,
+                       .weights = cpu_floats(classes * stride),
+                       .stride = stride,
+                       .alphas = alphas,
+                       .energies = energies,
+                       .order = order,
+                       .random = fit->random};
+    for (size_t row = 0; row < count; row++) {
         const float *values = rows_values(inputs, row);
-        energies[row] = scorer->maths->dot(values, values, inputs->width) +
-                        (margins->biased ? (float)margins->energy : 0);
+        energies[row] = scorer->maths->dot(values, values, inputs->width) + descent.bias_energy;
+        order[row] = (int)row;
     }
-    Problem problem = {margins, fit, scorer, energies};
-    const int classes = margins->lesson->classes;
-    return task_for(task, classes == 2 ? 1 : classes, solve_class, &problem, error);
+
+    bool going = true;
+    for (int c = 0; going && c < fit->cost_count; c++) {
+        /* The descent minimises half of the objective. */
+        descent.cost = (float)(fit->costs[c] / margins->energy / 2);
+        Task part = task_part(task, 1.0 / fit->cost_count);
+        going =
+            descend(&descent, fit->rough, scorer_weights(scorer, c * (int)classes), &part, error);
+        task_finish(&part);
+    }
+    free(descent.weights);
+    return going;
 }

@@ -1,8 +1,9 @@
-/* The linear SVM with squared hinge loss, each class against the rest, on dense or sparse rows:
+/* Weston and Watkins's multi-class linear SVM with squared hinge loss, on dense or sparse rows:
  *
- *     minimise ½ |w|² + cost · Σ weight · max(0, target − sign · w·x)²
+ *     minimise  Σ |w_c|²  +  cost · Σ weight · max(0, target − (w_label − w_c)·x)²
  *
- * where sign is +1 for the class's own rows and −1 for the others. */
+ * summed over the rows and each one's other classes c. With two classes and targets of FULL_LEAD,
+ * it is the usual SVM, and the cost is the usual C. */
 #pragma once
 
 #include "src/classify/kind.h"
@@ -10,7 +11,7 @@
 typedef struct {
     const Rows *inputs;   /* one for each row of the lesson */
     const Lesson *lesson; /* gives the labels and weights */
-    const float *targets; /* [rows][classes], or NULL for all ones */
+    const float *targets; /* [rows][classes], or NULL for FULL_LEAD throughout */
     double energy;        /* the usual squared length of an input; costs are divided by it */
     bool biased;
 } Margins;

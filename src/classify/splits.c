@@ -74,8 +74,8 @@ static void split_in_order(const Examples *examples, uint8_t *folds)
         totals[examples->labels[row]]++;
     for (size_t row = 0; row < examples->rows->count; row++) {
         const int label = examples->labels[row];
-        folds[row] = totals[label] < 2 ? NEVER_HELD_OUT
-                                       : (uint8_t)(seen[label]++ * INNER_FOLDS / totals[label]);
+        folds[row] = (uint8_t)(totals[label] < 2 ? NEVER_HELD_OUT
+                                                 : seen[label]++ * INNER_FOLDS / totals[label]);
     }
 }
 

@@ -1,13 +1,13 @@
 /* Training: scale, tune and calibrate on inner splits, then fit once on as many rows as fit in
- * memory. An SVM that cannot have all the rows gets the hard ones. */
+ * memory. An SVM gets the hard rows, and a weighted sample of the easy ones. */
 #include "src/classify/tuning.h"
 
-enum { ANCHORS = 256 };
+enum { ANCHORS = 256, ROWS_WORTH_HAVING = 5000 /* however easy they are */ };
 
 enum { STREAM_TUNING, STREAM_LESSON, STREAM_FIT };
 
-/* An SVM aims at a lead of 2. A row's appeal falls from 1 to its least between these leads. */
-static const float HARD_LEAD = 1, EASY_LEAD = 2.4F, LEAST_APPEAL = 0.05F;
+/* A row's appeal falls from 1 to its least between these leads. */
+static const float HARD_LEAD = 0.5F * FULL_LEAD, EASY_LEAD = 1.2F * FULL_LEAD, LEAST_APPEAL = 0.05F;
 
 static bool setting_valid(const char *name, double value, double least, double most, GError **error)
 {
@@ -41,12 +41,16 @@ bool examples_complete(const Examples *examples, GError **error)
     return true;
 }
 
-static void leads_to_appeal(float *leads, size_t count)
+/* Turns leads into appeal, and returns how many rows are worth having. */
+static size_t weigh_leads(float *leads, size_t count)
 {
+    double worth = ROWS_WORTH_HAVING;
     for (size_t row = 0; row < count; row++) {
         const float appeal = (EASY_LEAD - leads[row]) / (EASY_LEAD - HARD_LEAD);
         leads[row] = CLAMP(appeal, LEAST_APPEAL, 1);
+        worth += MIN(2 * leads[row], 1);
     }
+    return (size_t)worth;
 }
 
 Classifier *classifier_train(const ClassifierKind *kind, const Examples *examples, Hyper hyper,
@@ -66,10 +70,14 @@ Classifier *classifier_train(const ClassifierKind *kind, const Examples *example
                                      appeal, &tuning, error))
         return NULL;
 
-    leads_to_appeal(appeal, rows->count);
-    g_autoptr(Lesson) lesson = lesson_draw(
-        examples, classifier->scaler, kind->has_margin ? appeal : NULL,
-        LESSON_VALUES / kind->row_size(rows, hyper, false), random_nth(&random, STREAM_LESSON));
+    size_t size = LESSON_VALUES / (kind->row_size(rows, hyper, false) + examples->classes);
+    if (kind->has_margin) {
+        const size_t worth = weigh_leads(appeal, rows->count);
+        size = MIN(size, worth);
+    }
+    g_autoptr(Lesson) lesson =
+        lesson_draw(examples, classifier->scaler, kind->has_margin ? appeal : NULL, size,
+                    random_nth(&random, STREAM_LESSON));
     const double cost = classifier->hyper.cost;
     const Fit fit = {&cost, 1, false, random_nth(&random, STREAM_FIT)};
     Scorer *scorer = kind->fit(lesson, &fit, &classifier->hyper, task, error);

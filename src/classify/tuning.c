@@ -2,7 +2,7 @@
 
 #include "src/classify/splits.h"
 
-enum { ROUGH_VALUES = 3 << 19, ROUGH_ROWS_MAX = 30000, HELD_OUT_ROWS = 2000 };
+enum { ROUGH_VALUES = 3 << 19, ROUGH_ROWS_MAX = 20000, HELD_OUT_ROWS = 2000 };
 
 enum { STREAM_FOLDS, STREAM_TRAINING, STREAM_HELD_OUT, STREAM_FIT };
 
@@ -85,7 +85,7 @@ static bool try_gamma(Task *task, size_t item, void *data, GError **error)
     return true;
 }
 
-/* The log loss of one setting over all the splits, at its best sharpness. */
+/* The loss of one setting over all the splits, at its best sharpness. */
 static double judge(const Tuning *tuning, int gamma, int cost, double *sharpness)
 {
     const int classes = tuning->examples->classes;

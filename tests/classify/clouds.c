@@ -1,5 +1,6 @@
 #include "tests/classify/clouds.h"
 
+#include "src/base/pack.h"
 #include "tests/support/support.h"
 
 Cloud *cloud_new(CloudShape shape, int clips, uint64_t seed)
@@ -101,4 +102,22 @@ double cloud_accuracy(const Classifier *classifier, const Cloud *cloud)
         right += classifier_best(probabilities + row * classes, classes) ==
                  g_array_index(cloud->labels, int, row);
     return 100 * right / (double)cloud->rows->count;
+}
+
+Classifier *classifier_copy_by_packing(const Classifier *classifier)
+{
+    g_autoptr(GBytes) bytes = pack_serialise(classifier_pack(classifier));
+    g_autoptr(GVariant) packed = pack_parse(bytes);
+    Classifier *copy = classifier_unpack(packed);
+    g_assert_nonnull(copy);
+    return copy;
+}
+
+void test_add_per_kind(const char *path, GTestDataFunc test)
+{
+    for (size_t k = 0; classifier_kind_at(k); k++) {
+        const char *name = classifier_kind_name(classifier_kind_at(k));
+        g_autofree char *full_path = g_strjoin("/", path, name, NULL);
+        g_test_add_data_func(full_path, name, test);
+    }
 }

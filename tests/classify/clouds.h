@@ -38,3 +38,9 @@ float *cloud_predict(const Classifier *classifier, const Cloud *cloud);
 
 /* The share of the rows that are labelled rightly, in percent. */
 double cloud_accuracy(const Classifier *classifier, const Cloud *cloud);
+
+/* Through bytes and back. */
+Classifier *classifier_copy_by_packing(const Classifier *classifier);
+
+/* Adds the test once for each kind of classifier, whose name it is given. */
+void test_add_per_kind(const char *path, GTestDataFunc test);

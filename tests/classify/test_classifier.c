@@ -1,24 +1,272 @@
+#include "src/base/pack.h"
+#include "src/classify/basis.h"
+#include "src/classify/splits.h"
 #include "tests/classify/clouds.h"
 #include "tests/support/support.h"
 
-static void test_learns(void)
+#include <pthread.h>
+#include <sched.h>
+
+static const CloudShape DENSE = {
+    .columns = 8, .classes = 3, .modes = 1, .spread = 0.6, .clip_rows = 4};
+static const CloudShape SPARSE = {
+    .columns = 120, .classes = 2, .modes = 1, .spread = 0.6, .clip_rows = 4, .width = 6};
+
+/* Tuned, but small enough to be quick. */
+static const Hyper SMALL = {NAN, NAN, NAN, 128};
+
+static void test_kernel_values(void)
 {
-    const CloudShape shapes[] = {{8, 3, 1, 1.5, 5, 0}, {120, 2, 1, 0.6, 5, 6}};
-    for (int s = 0; s < 2; s++)
-        for (size_t k = 0; classifier_kind_at(k); k++) {
-            g_autoptr(Cloud) train = cloud_new(shapes[s], 120, 1),
-                             test = cloud_new(shapes[s], 300, 2);
-            g_autoptr(Classifier) classifier =
-                cloud_train(classifier_kind_name(classifier_kind_at(k)), train, OPEN_HYPER, 2);
-            g_autoptr(GVariant) packed = g_variant_ref_sink(classifier_pack(classifier));
-            g_autoptr(Classifier) copy = classifier_unpack(packed);
-            g_assert_cmpfloat(cloud_accuracy(copy, test), >, 85);
+    const CloudShape shapes[] = {{37, 2, 1, 1, 1, 0}, {40, 2, 1, 0.5, 1, 5}};
+    for (size_t s = 0; s < G_N_ELEMENTS(shapes); s++) {
+        g_autoptr(Cloud) landmarks = cloud_new(shapes[s], 70, 1),
+                         cloud = cloud_new(shapes[s], 7, 2);
+        g_autoptr(Basis) basis = basis_new(landmarks->rows, 0.03);
+        const size_t stride = (size_t)basis_stride(basis);
+        g_autofree float *values = g_new(float, 7 * stride), *alone = g_new(float, stride);
+        basis_apply(basis, cloud->rows, 0, 7, values);
+        for (size_t row = 0; row < 7; row++) {
+            float a[40], b[40];
+            rows_expand(cloud->rows, row, a);
+            for (size_t j = 0; j < 70; j++) {
+                rows_expand(basis_landmarks(basis), j, b);
+                double distance = 0;
+                for (int i = 0; i < shapes[s].columns; i++)
+                    distance += pow(a[i] - b[i], 2);
+                g_assert_cmpfloat_with_epsilon(values[row * stride + j], exp(-0.03 * distance),
+                                               1e-5);
+            }
+            basis_apply(basis, cloud->rows, row, 1, alone);
+            for (size_t j = 0; j < stride; j++)
+                g_assert_cmpfloat(alone[j], ==, values[row * stride + j]);
         }
+    }
+}
+
+/* Five places, each the class's own 80% of the time: their majority is right in 94.2% of rows. */
+static void test_sparse_rows(const void *kind)
+{
+    g_autoptr(Cloud) train = cloud_new(SPARSE, 300, 1), test = cloud_new(SPARSE, 400, 2);
+    g_autoptr(Classifier) classifier = cloud_train(kind, train, SMALL, 1);
+    g_assert_cmpfloat(cloud_accuracy(classifier, test), >, 91);
+}
+
+static double recall(const Classifier *classifier, CloudShape shape, int label)
+{
+    g_autoptr(Cloud) cloud = cloud_new(shape, 0, 9);
+    for (int clip = 0; clip < 200; clip++)
+        cloud_add_clip(cloud, label);
+    return cloud_accuracy(classifier, cloud);
+}
+
+static void test_95_against_5(const void *kind)
+{
+    const CloudShape shape = {
+        .columns = 2, .classes = 2, .modes = 1, .spread = 2.5, .clip_rows = 12};
+    g_autoptr(Cloud) train = cloud_new(shape, 0, 1);
+    for (int clip = 0; clip < 100; clip++)
+        cloud_add_clip(train, clip >= 95);
+    g_autoptr(Classifier) classifier = cloud_train(kind, train, (Hyper){1, 0.3, NAN, 64}, 1);
+    const double common = recall(classifier, shape, 0), rare = recall(classifier, shape, 1);
+    g_assert_cmpfloat(common, <, 95); /* the classes overlap, so the weights matter */
+    g_assert_cmpfloat(rare, >, 65);
+    g_assert_cmpfloat_with_epsilon(rare, common, 10);
+}
+
+/* Every group is a cluster of its own, with a label that means nothing. Splits that cut through
+ * groups would be sure of themselves. */
+static void test_meaningless_labels(const void *kind)
+{
+    const CloudShape shape = {.columns = 20, .classes = 2, .modes = 1 << 20, .spread = 5, 8, 0};
+    g_autoptr(Cloud) train = cloud_new(shape, 160, 1), test = cloud_new(shape, 400, 2);
+    g_autoptr(Classifier) classifier = cloud_train(kind, train, SMALL, 1);
+    g_assert_cmpfloat_with_epsilon(cloud_accuracy(classifier, test), 50, 6);
+    g_autofree float *probabilities = cloud_predict(classifier, test);
+    double confidence = 0;
+    for (size_t row = 0; row < test->rows->count; row++)
+        confidence += fmaxf(probabilities[2 * row], probabilities[2 * row + 1]);
+    g_assert_cmpfloat(confidence / (double)test->rows->count, <, 0.65);
+}
+
+typedef Verdict Judge(const Classifier *classifier, const float *probabilities, size_t rows);
+
+static void assert_calibrated(const Classifier *classifier, Judge *judge, const Cloud *cloud,
+                              const float *probabilities, size_t rows)
+{
+    double right = 0, confidence = 0;
+    for (size_t row = 0; row < cloud->rows->count; row += rows) {
+        const Verdict verdict = judge(classifier, probabilities + row * cloud->shape.classes, rows);
+        g_assert_cmpfloat(verdict.confidence, >, 1.0 / cloud->shape.classes - 1e-6);
+        right += verdict.label == g_array_index(cloud->labels, int, row);
+        confidence += verdict.confidence;
+    }
+    const double count = (double)cloud->rows->count / (double)rows;
+    g_assert_cmpfloat(right / count, <, 0.97);
+    g_assert_cmpfloat_with_epsilon(confidence / count, right / count, 0.04);
+}
+
+static void test_calibration(const void *kind)
+{
+    CloudShape shape = DENSE;
+    shape.spread = 0.35;
+    g_autoptr(Cloud) train = cloud_new(shape, 1500, 1), test = cloud_new(shape, 1500, 2);
+    g_autoptr(Classifier) classifier = cloud_train(kind, train, (Hyper){1, 0.3, NAN, 64}, 1);
+    g_autofree float *probabilities = cloud_predict(classifier, test);
+    assert_calibrated(classifier, classifier_vote, test, probabilities, 1);
+    assert_calibrated(classifier, classifier_vote, test, probabilities, shape.clip_rows);
+    assert_calibrated(classifier, classifier_average, test, probabilities, shape.clip_rows);
+}
+
+static void test_vote_and_average(void)
+{
+    g_autoptr(Cloud) train = cloud_new(DENSE, 30, 1);
+    g_autoptr(Classifier) classifier = cloud_train("lda", train, OPEN_HYPER, 1);
+    const float rows[] = {0.4F, 0.35F, 0.25F, 0.4F, 0.35F, 0.25F, 0, 1, 0};
+    const Verdict narrow = classifier_vote(classifier, rows, 3);
+    g_assert_cmpint(narrow.label, ==, 0);
+    g_assert_true(narrow.confidence > 1.0 / 3 && narrow.confidence <= 0.5);
+    g_assert_cmpint(classifier_average(classifier, rows, 3).label, ==, 1);
+    g_assert_cmpint(classifier_vote(classifier, rows + 3, 2).label, ==, 1);
+    g_assert_cmpfloat_with_epsilon(classifier_vote(classifier, rows, 1).confidence, 0.4, 1e-6);
+}
+
+static void test_thread_counts(const void *kind)
+{
+    const CloudShape shapes[] = {DENSE, SPARSE};
+    for (size_t s = 0; s < G_N_ELEMENTS(shapes); s++) {
+        g_autoptr(Cloud) cloud = cloud_new(shapes[s], 150, 1);
+        const Hyper hyper = {1, NAN, NAN, 64};
+        g_autoptr(Classifier) one = cloud_train(kind, cloud, hyper, 1);
+        g_autoptr(Classifier) four = cloud_train(kind, cloud, hyper, 4);
+        g_autoptr(GBytes) first = pack_serialise(classifier_pack(one));
+        g_autoptr(GBytes) second = pack_serialise(classifier_pack(four));
+        g_assert_true(g_bytes_equal(first, second));
+    }
+}
+
+static void test_one_group_a_class(const void *kind)
+{
+    CloudShape shape = {.columns = 8, .classes = 3, .modes = 1, .spread = 3, .clip_rows = 50};
+    g_autoptr(Cloud) test = cloud_new(shape, 6, 2);
+    for (; shape.clip_rows > 0; shape.clip_rows /= 5) {
+        g_autoptr(Cloud) train = cloud_new(shape, 3, 1);
+        g_autoptr(Classifier) classifier = cloud_train(kind, train, OPEN_HYPER, 1);
+        g_assert_cmpfloat(cloud_accuracy(classifier, test), >, 75);
+    }
+}
+
+/* Groups of mixed labels and any numbers; the last class has a single group. */
+static void test_inner_folds(void)
+{
+    g_autoptr(Cloud) cloud = cloud_new(DENSE, 0, 1);
+    for (int clip = 0; clip < 25; clip++)
+        cloud_add_clip(cloud, clip == 24 ? 2 : clip % 2);
+    Examples examples = cloud_examples(cloud);
+    int groups[100];
+    for (int row = 0; row < 100; row++)
+        groups[row] = row / 12 * 200000000;
+    examples.groups = groups;
+    bool by_group;
+    g_autofree uint8_t *folds = inner_folds(&examples, random_new(0, "folds"), &by_group);
+    g_assert_true(by_group);
+    unsigned used = 0;
+    for (int row = 0; row < 100; row++) {
+        g_assert_cmpint(folds[row], ==, folds[row - row % 12]);
+        g_assert_true((folds[row] == NEVER_HELD_OUT) == (examples.labels[row] == 2));
+        used |= 1U << folds[row];
+    }
+    g_assert_cmpint(__builtin_popcount(used), ==, INNER_FOLDS + 1);
+}
+
+static void test_wild_values(const void *kind)
+{
+    g_autoptr(Cloud) cloud = cloud_new(DENSE, 9, 1);
+    const size_t count = cloud->rows->count;
+    for (int round = 0; round < 2; round++) {
+        if (round == 0)
+            cloud->rows->values[5] = 3e38F;
+        else
+            memset(cloud->rows->values, 0, count * DENSE.columns * sizeof(float));
+        g_autoptr(Classifier) classifier = cloud_train(kind, cloud, OPEN_HYPER, 1);
+        memcpy(cloud->rows->values, (float[]){NAN, INFINITY, -3e38F}, 3 * sizeof(float));
+        g_autofree float *probabilities = cloud_predict(classifier, cloud);
+        for (const float *row = probabilities; row < probabilities + 3 * count; row += 3)
+            g_assert_cmpfloat_with_epsilon(row[0] + row[1] + row[2], 1, 1e-5);
+    }
+}
+
+static void assert_refused(const Cloud *cloud, Hyper hyper, const char *cause)
+{
+    g_auto(TestTask) test = test_task(1);
+    g_autoptr(GError) error = NULL;
+    const Examples examples = cloud_examples(cloud);
+    g_assert_null(classifier_train(classifier_kind("lda", NULL), &examples, hyper,
+                                   random_new(0, "train"), &test.task, &error));
+    assert_contains(error->message, cause);
+}
+
+static void test_refusals(void)
+{
+    g_autoptr(Cloud) cloud = cloud_new(DENSE, 2, 1);
+    assert_refused(cloud, OPEN_HYPER, "class 3 of 3");
+    cloud_add_clip(cloud, 2);
+    assert_refused(cloud, (Hyper){0, NAN, NAN, NAN}, "cost");
+    assert_refused(cloud, (Hyper){NAN, NAN, NAN, 1e9}, "landmarks");
+    g_autoptr(Classifier) classifier = cloud_train("lda", cloud, OPEN_HYPER, 1);
+    rows_values(cloud->rows, 3)[1] = NAN;
+    assert_refused(cloud, OPEN_HYPER, "feature 2");
+    g_autoptr(Cloud) wide = cloud_new((CloudShape){30000, 2, 1, 0.5, 1, 13}, 2, 1);
+    assert_refused(wide, OPEN_HYPER, "linear takes more");
+
+    g_auto(TestTask) test = test_task(1);
+    g_autoptr(GError) mismatch = NULL, misspelt = NULL;
+    float probabilities[6];
+    g_assert_false(
+        classifier_predict(classifier, wide->rows, probabilities, &test.task, &mismatch));
+    assert_contains(mismatch->message, "8 dense");
+    g_assert_null(classifier_kind("liner", &misspelt));
+    assert_contains(misspelt->message, "linear");
+}
+
+static void *cancel_in_the_final_fit(void *progress)
+{
+    while (progress_fraction(progress) < 0.75 && !progress_cancelled(progress))
+        sched_yield();
+    progress_cancel(progress);
+    return NULL;
+}
+
+/* At such a cost, overlapping classes keep the solver busy until it gives up with a warning. */
+static void test_cancel_midway(void)
+{
+    g_auto(TestTask) test = test_task(2);
+    g_autoptr(Cloud) cloud = cloud_new(DENSE, 1000, 1);
+    const Examples examples = cloud_examples(cloud);
+    g_autoptr(GError) error = NULL;
+    pthread_t watcher;
+    pthread_create(&watcher, NULL, cancel_in_the_final_fit, test.task.progress);
+    g_autoptr(Classifier) classifier =
+        classifier_train(classifier_kind("svm", NULL), &examples, (Hyper){1e6, 1, NAN, 64},
+                         random_new(0, "train"), &test.task, &error);
+    pthread_join(watcher, NULL);
+    g_assert_true(!classifier && error_is(error, ERROR_CANCELLED));
+    g_assert_cmpstr(test.notices->str, ==, "");
 }
 
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
-    g_test_add_func("/classifier/learns", test_learns);
+    test_add_per_isa("/classifier/kernel", test_kernel_values);
+    test_add_per_kind("/classifier/sparse", test_sparse_rows);
+    test_add_per_kind("/classifier/95-against-5", test_95_against_5);
+    test_add_per_kind("/classifier/meaningless-labels", test_meaningless_labels);
+    test_add_per_kind("/classifier/calibration", test_calibration);
+    test_add_per_kind("/classifier/threads", test_thread_counts);
+    test_add_per_kind("/classifier/one-group-a-class", test_one_group_a_class);
+    test_add_per_kind("/classifier/wild-values", test_wild_values);
+    g_test_add_func("/classifier/vote-and-average", test_vote_and_average);
+    g_test_add_func("/classifier/inner-folds", test_inner_folds);
+    g_test_add_func("/classifier/refusals", test_refusals);
+    g_test_add_func("/classifier/cancel", test_cancel_midway);
     return test_run();
 }
