@@ -75,14 +75,15 @@ Scorer *nystrom_solve(Basis *basis, Margins margins, const Fit *fit, Task *task,
     margins.inputs = &map.features;
     margins.energy = 1;
 
-    g_autoptr(Scorer) scorer = scorer_new(basis, 0, fit->cost_count * margins.lesson->classes);
+    g_autoptr(Scorer) scorer =
+        scorer_new(basis, map.rows->columns, fit->cost_count * margins.lesson->classes);
     Task mapping = task_part(task, 0.5);
     const bool solved =
         factorise(&map, task, error) &&
         task_for(&mapping, (count + BLOCK_ROWS - 1) / BLOCK_ROWS, map_block, &map, error) &&
         margins_solve(&margins, fit, scorer, task, error);
     if (solved)
-        multiply(&map, CblasNoTrans, scorer->weights, scorer->outputs, stride + 1);
+        multiply(&map, CblasNoTrans, scorer->weights, scorer->outputs, scorer->inputs + 1);
     free(map.inverse);
     free(map.features.values);
     return solved ? g_steal_pointer(&scorer) : NULL;

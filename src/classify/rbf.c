@@ -4,9 +4,12 @@
 
 enum { ROUGH_LANDMARKS = 384, USUAL_LANDMARKS = 1024, WIDE_LANDMARKS = 1536, WIDE_COLUMNS = 64 };
 
+/* Sparse landmarks cannot span many thousands of columns, so their kernel gets a linear term. */
+static const double LINEAR_SHARE = 0.2;
+
 static size_t landmark_count(const Rows *rows, Hyper hyper, bool rough)
 {
-    const size_t usual = rows->columns > WIDE_COLUMNS ? WIDE_LANDMARKS : USUAL_LANDMARKS;
+    const size_t usual = rows->width > WIDE_COLUMNS ? WIDE_LANDMARKS : USUAL_LANDMARKS;
     const size_t count = isnan(hyper.landmarks) ? usual : (size_t)hyper.landmarks;
     return rough ? MIN(count, ROUGH_LANDMARKS) : count;
 }
@@ -24,7 +27,9 @@ static Scorer *fit_rbf(const Lesson *lesson, const Fit *fit, Hyper *hyper, Task 
     g_autoptr(Basis) basis = lesson_basis(lesson, landmark_count(lesson->rows, *hyper, fit->rough),
                                           hyper->gamma, fit->random);
     *hyper = (Hyper){NAN, hyper->gamma, NAN, (double)basis_landmarks(basis)->count};
-    return nystrom_solve(basis, (Margins){lesson->rows, lesson, .biased = true}, fit, task, error);
+    const float extra_gain = lesson->rows->sparse ? (float)(LINEAR_SHARE / lesson->energy) : 0;
+    const Margins margins = {lesson->rows, lesson, .biased = true, .extra_gain = extra_gain};
+    return nystrom_solve(basis, margins, fit, task, error);
 }
 
 const ClassifierKind rbf_kind = {

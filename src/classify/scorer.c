@@ -7,9 +7,14 @@ enum { BLOCK_ROWS = 32 };
 /* Far above any trained weight, and low enough that no score overflows. */
 static const float WEIGHT_MAX = 1e15F;
 
+static bool has_linear_part(const Basis *basis)
+{
+    return !basis || basis_landmarks(basis)->sparse;
+}
+
 static int input_count(const Basis *basis, int columns)
 {
-    return basis ? basis_stride(basis) : columns;
+    return (basis ? basis_stride(basis) : 0) + (has_linear_part(basis) ? columns : 0);
 }
 
 static size_t weight_count(int inputs, int outputs)
@@ -20,8 +25,9 @@ static size_t weight_count(int inputs, int outputs)
 Scorer *scorer_new(Basis *basis, int columns, int outputs)
 {
     const int inputs = input_count(basis, columns);
-    const Scorer scorer = {basis_ref(basis), inputs, outputs,
-                           g_new0(float, weight_count(inputs, outputs)), maths_kernels()};
+    const Scorer scorer = {
+        basis_ref(basis), columns, inputs, outputs, g_new0(float, weight_count(inputs, outputs)),
+        maths_kernels()};
     return g_memdup2(&scorer, sizeof scorer);
 }
 
@@ -36,35 +42,43 @@ void scorer_free(Scorer *scorer)
 
 Scorer *scorer_part(const Scorer *scorer, int first, int outputs)
 {
-    Scorer *part = scorer_new(scorer->basis, scorer->inputs, outputs);
+    Scorer *part = scorer_new(scorer->basis, scorer->columns, outputs);
     memcpy(part->weights, scorer_weights(scorer, first),
            weight_count(part->inputs, outputs) * sizeof(float));
     return part;
 }
 
-static void add_linear(const Scorer *scorer, const Rows *inputs, float *scores)
+/* Adds the products of `inputs` with the weights from number `first` on. */
+static void add_products(const Scorer *scorer, const Rows *inputs, int first, float *scores)
 {
     for (size_t row = 0; row < inputs->count; row++)
-        for (int output = 0; output < scorer->outputs; output++) {
-            const float *weights = scorer_weights(scorer, output);
-            *scores++ += row_dot(scorer->maths, inputs, row, weights) + weights[scorer->inputs];
-        }
+        for (int output = 0; output < scorer->outputs; output++)
+            *scores++ +=
+                row_dot(scorer->maths, inputs, row, scorer_weights(scorer, output) + first);
+}
+
+static void add_kernel_part(const Scorer *scorer, const Rows *rows, float *scores)
+{
+    const int stride = basis_stride(scorer->basis);
+    Rows block = {.columns = stride, .width = stride};
+    block.values = cpu_floats(MIN(rows->count, BLOCK_ROWS) * (size_t)stride);
+    for (size_t first = 0; first < rows->count; first += BLOCK_ROWS) {
+        block.count = MIN(rows->count - first, BLOCK_ROWS);
+        basis_apply(scorer->basis, rows, first, block.count, block.values);
+        add_products(scorer, &block, 0, scores + first * (size_t)scorer->outputs);
+    }
+    free(block.values);
 }
 
 void scorer_add(const Scorer *scorer, const Rows *rows, float *scores)
 {
-    if (!scorer->basis) {
-        add_linear(scorer, rows, scores);
-        return;
-    }
-    Rows block = {.columns = scorer->inputs, .width = scorer->inputs};
-    block.values = cpu_floats(MIN(rows->count, BLOCK_ROWS) * (size_t)block.width);
-    for (size_t first = 0; first < rows->count; first += BLOCK_ROWS) {
-        block.count = MIN(rows->count - first, BLOCK_ROWS);
-        basis_apply(scorer->basis, rows, first, block.count, block.values);
-        add_linear(scorer, &block, scores + first * (size_t)scorer->outputs);
-    }
-    free(block.values);
+    if (scorer->basis)
+        add_kernel_part(scorer, rows, scores);
+    if (has_linear_part(scorer->basis))
+        add_products(scorer, rows, scorer->inputs - scorer->columns, scores);
+    for (size_t row = 0; row < rows->count; row++)
+        for (int output = 0; output < scorer->outputs; output++)
+            *scores++ += scorer_weights(scorer, output)[scorer->inputs];
 }
 
 GVariant *scorer_pack(const Scorer *scorer)

@@ -1,5 +1,5 @@
-/* What every kind of classifier comes down to: linear functions, either of a scaled row or of its
- * kernel values at some landmarks. */
+/* What every kind of classifier comes down to: linear functions, of a scaled row, of its kernel
+ * values at some landmarks, or of both. */
 #pragma once
 
 #include "src/base/maths.h"
@@ -10,7 +10,8 @@
 
 typedef struct {
     Basis *basis; /* or NULL */
-    int inputs;   /* the columns, or the basis's stride */
+    int columns;
+    int inputs; /* the basis's stride, then the columns unless the basis is dense */
     int outputs;
     float *weights; /* [outputs][inputs + 1]; the last is the bias */
     const MathsKernels *maths;

@@ -5,14 +5,12 @@
  * the duality gap closes. */
 #include "src/classify/solver.h"
 
-enum { PASSES_BETWEEN_FULL = 8, SNAPSHOTS = 32, LOOK_AHEAD = 2, LINE_FLOATS = 16 };
+enum { PASSES_MAX = 1000, ROUGH_PASSES_MAX = 25, PASSES_BETWEEN_FULL = 8 };
+enum { SNAPSHOTS = 32, LOOK_AHEAD = 2, LINE_FLOATS = 16 };
 
-typedef struct {
-    double gap; /* as a share of the objective */
-    int passes;
-} Patience;
-
-static const Patience FINAL = {0.03, 1000}, ROUGH = {0.1, 20};
+/* As a share of the objective. Rough fits get the same, since the scores' scale drifts on the way
+ * there, and the confidence that they calibrate would be off. */
+static const double GAP = 0.03;
 
 static const float CLEARANCE = 0.4F;
 static const float SET_ASIDE = -1; /* in place of a dual variable, which is then 0 */
@@ -46,27 +44,45 @@ static void prefetch(const Descent *descent, int row)
     __builtin_prefetch(descent->alphas + (size_t)row * descent->classes);
 }
 
+static float row_energy(const MathsKernels *maths, const Rows *rows, size_t row)
+{
+    return maths->dot(rows_values(rows, row), rows_values(rows, row), rows->width);
+}
+
 static float score(const Descent *descent, int row, int label)
 {
     const float *weights = descent->weights + label * descent->stride;
-    return row_dot(descent->maths, descent->margins->inputs, row, weights) +
-           weights[descent->columns];
+    const Margins *margins = descent->margins;
+    float sum = row_dot(descent->maths, margins->inputs, row, weights);
+    if (margins->extra_gain > 0)
+        sum +=
+            row_dot(descent->maths, margins->lesson->rows, row, weights + margins->inputs->columns);
+    return sum + weights[descent->columns];
+}
+
+static void add_row(const MathsKernels *maths, float *weights, float gain, const Rows *rows,
+                    int row)
+{
+    const float *values = rows_values(rows, row);
+    if (!rows->sparse) {
+        maths->add_scaled(weights, gain, values, rows->width);
+        return;
+    }
+    for (int i = 0; i < rows->width; i++)
+        weights[rows_indices(rows, row)[i]] += gain * values[i];
 }
 
 static void move(const Descent *descent, int row, int label, float step)
 {
     if (step == 0)
         return;
-    const Rows *inputs = descent->margins->inputs;
-    const float *values = rows_values(inputs, row);
+    const Margins *margins = descent->margins;
     float *weights = descent->weights + label * descent->stride;
+    add_row(descent->maths, weights, step, margins->inputs, row);
+    if (margins->extra_gain > 0)
+        add_row(descent->maths, weights + margins->inputs->columns, step * margins->extra_gain,
+                margins->lesson->rows, row);
     weights[descent->columns] += step * descent->bias_energy;
-    if (!inputs->sparse) {
-        descent->maths->add_scaled(weights, step, values, inputs->width);
-        return;
-    }
-    for (int i = 0; i < inputs->width; i++)
-        weights[rows_indices(inputs, row)[i]] += step * values[i];
 }
 
 /* Steps once against each other class. Returns whether the row stays active. */
@@ -135,10 +151,14 @@ static bool run_pass(Descent *descent, bool full, float *mean, const Task *task,
 
 static double dual_objective(const Descent *descent)
 {
+    const int own = descent->margins->inputs->columns;
+    const float extra_gain = descent->margins->extra_gain;
     double energy = 0;
     for (int c = 0; c < descent->classes; c++) {
         const float *weights = descent->weights + c * descent->stride;
-        energy += descent->maths->energy(weights, descent->columns);
+        energy += descent->maths->energy(weights, own);
+        if (extra_gain > 0)
+            energy += descent->maths->energy(weights + own, descent->columns - own) / extra_gain;
         if (descent->bias_energy > 0)
             energy += weights[descent->columns] * weights[descent->columns] / descent->bias_energy;
     }
@@ -147,21 +167,21 @@ static double dual_objective(const Descent *descent)
 
 static bool descend(Descent *descent, bool rough, float *out, Task *task, GError **error)
 {
-    const Patience patience = rough ? ROUGH : FINAL;
+    const int passes = rough ? ROUGH_PASSES_MAX : PASSES_MAX;
     bool settled = false;
-    for (int pass = 0; pass < patience.passes; pass++) {
+    for (int pass = 0; pass < passes; pass++) {
         const bool full = settled || pass % PASSES_BETWEEN_FULL == 0;
         if (!run_pass(descent, full, out, task, error))
             return false;
         task_advance(task, (1 - task->spent) / PASSES_BETWEEN_FULL);
-        settled = descent->gap <= patience.gap * dual_objective(descent);
+        settled = descent->gap <= GAP * dual_objective(descent);
         if (settled && (full || rough))
             return true;
     }
     if (!rough)
         progress_notice(task->progress, NOTICE_WARNING,
                         "the SVM had not converged after %d passes; a lower cost would help",
-                        patience.passes);
+                        passes);
     return true;
 }
 
@@ -170,14 +190,14 @@ bool margins_solve(const Margins *margins, const Fit *fit, Scorer *scorer, Task 
 {
     const Rows *inputs = margins->inputs;
     const size_t count = inputs->count, classes = (size_t)margins->lesson->classes;
-    const size_t stride = (size_t)(inputs->columns / LINE_FLOATS + 1) * LINE_FLOATS;
+    const size_t stride = (size_t)(scorer->inputs / LINE_FLOATS + 1) * LINE_FLOATS;
     g_autofree float *alphas = g_new0(float, count *classes);
     g_autofree float *energies = g_new(float, count);
     g_autofree int *order = g_new(int, count);
     Descent descent = {.margins = margins,
                        .maths = scorer->maths,
                        .classes = (int)classes,
-                       .columns = inputs->columns,
+                       .columns = scorer->inputs,
                        .bias_energy = margins->biased ? (float)(BIAS_SHARE * margins->energy) : 0,
                        .weights = cpu_floats(classes * stride),
                        .stride = stride,
@@ -186,8 +206,10 @@ bool margins_solve(const Margins *margins, const Fit *fit, Scorer *scorer, Task 
                        .order = order,
                        .random = fit->random};
     for (size_t row = 0; row < count; row++) {
-        const float *values = rows_values(inputs, row);
-        energies[row] = scorer->maths->dot(values, values, inputs->width) + descent.bias_energy;
+        energies[row] = row_energy(scorer->maths, inputs, row) + descent.bias_energy;
+        if (margins->extra_gain > 0)
+            energies[row] +=
+                margins->extra_gain * row_energy(scorer->maths, margins->lesson->rows, row);
         order[row] = (int)row;
     }
 

@@ -14,6 +14,8 @@ typedef struct {
     const float *targets; /* [rows][classes], or NULL for FULL_LEAD throughout */
     double energy;        /* the usual squared length of an input; costs are divided by it */
     bool biased;
+    /* Unless 0, the lesson's own rows follow the inputs, with this gain on their dot products. */
+    float extra_gain;
 } Margins;
 
 /* Fills in the weights of `scorer`, which has `classes` outputs for each of the costs. */

@@ -51,6 +51,18 @@ static void test_sparse_rows(const void *kind)
     g_assert_cmpfloat(cloud_accuracy(classifier, test), >, 91);
 }
 
+/* Far too many columns for the landmarks to cover. */
+static void test_svm_keeps_up_on_wide_sparse_rows(void)
+{
+    CloudShape shape = SPARSE;
+    shape.columns = 600;
+    g_autoptr(Cloud) train = cloud_new(shape, 400, 1), test = cloud_new(shape, 400, 2);
+    const Hyper hyper = {1, 1, NAN, 16};
+    g_autoptr(Classifier) linear = cloud_train("linear", train, hyper, 1);
+    g_autoptr(Classifier) rbf = cloud_train("svm", train, hyper, 1);
+    g_assert_cmpfloat(cloud_accuracy(rbf, test), >, cloud_accuracy(linear, test) - 2);
+}
+
 static double recall(const Classifier *classifier, CloudShape shape, int label)
 {
     g_autoptr(Cloud) cloud = cloud_new(shape, 0, 9);
@@ -264,6 +276,7 @@ int main(int argc, char **argv)
     test_add_per_kind("/classifier/threads", test_thread_counts);
     test_add_per_kind("/classifier/one-group-a-class", test_one_group_a_class);
     test_add_per_kind("/classifier/wild-values", test_wild_values);
+    g_test_add_func("/classifier/wide-sparse", test_svm_keeps_up_on_wide_sparse_rows);
     g_test_add_func("/classifier/vote-and-average", test_vote_and_average);
     g_test_add_func("/classifier/inner-folds", test_inner_folds);
     g_test_add_func("/classifier/refusals", test_refusals);
