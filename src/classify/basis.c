@@ -162,9 +162,9 @@ Basis *basis_unpack(GVariant *packed, const Scaler *scaler)
     size_t size, index_count;
     const int16_t *steps = g_variant_get_fixed_array(packed_steps, &size, sizeof *steps);
     const int32_t *indices = unpack_ints(packed_indices, &index_count);
-    if (!(gamma >= 0 && gamma <= GAMMA_MAX) || width < 1 || size == 0 || size % (size_t)width ||
-        size / (size_t)width > LANDMARKS_MAX || index_count != (scaler->sparse ? size : 0) ||
-        (!scaler->sparse && width != scaler->columns))
+    if (!(gamma >= 0 && gamma <= GAMMA_MAX) || width < 1 || width > DENSE_COLUMNS_MAX ||
+        size == 0 || size % (size_t)width || size / (size_t)width > LANDMARKS_MAX ||
+        index_count != (scaler->sparse ? size : 0) || (!scaler->sparse && width != scaler->columns))
         return NULL;
 
     g_autoptr(Rows) landmarks =

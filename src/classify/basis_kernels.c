@@ -9,12 +9,13 @@ static inline void multiply_tile(const float *const rows[TILE_ROWS], size_t colu
                                  const float *panel, float *const out[TILE_ROWS], size_t place)
 {
     Vec sums[TILE_ROWS][TILE_VECS] = {0};
-    for (size_t i = 0; i < columns; i++, panel += PANEL)
+    for (size_t i = 0; i < columns; i++, panel += PANEL) {
 #pragma GCC unroll 4
         for (int r = 0; r < TILE_ROWS; r++)
 #pragma GCC unroll 4
             for (int v = 0; v < TILE_VECS; v++)
                 sums[r][v] += rows[r][i] * vec_load(panel + v * LANES);
+    }
 #pragma GCC unroll 4
     for (int r = 0; r < TILE_ROWS; r++)
 #pragma GCC unroll 4

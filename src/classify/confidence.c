@@ -177,7 +177,7 @@ static Verdict judge(const Classifier *classifier, EvidenceFn *weigh, double sha
                      const float *probabilities, size_t rows)
 {
     g_assert(rows > 0);
-    g_autofree float *evidence = g_new(float, classifier->classes);
+    g_autofree float *evidence = g_new0(float, classifier->classes);
     const int label = weigh(probabilities, rows, classifier->classes, evidence);
     scores_to_probabilities(evidence, 1, classifier->classes,
                             pow(sharpness, clip_power(&classifier->calibration, rows)));
@@ -215,7 +215,7 @@ static double fit_clips(const Calibration *calibration, EvidenceFn *weigh, const
 {
     const size_t classes = (size_t)examples->classes;
     const size_t count = MIN(runs->len, CLIP_VALUES_MAX / classes);
-    g_autofree float *evidence = g_new(float, count *classes), *powers = g_new(float, count);
+    g_autofree float *evidence = g_new0(float, count *classes), *powers = g_new(float, count);
     g_autofree int *labels = g_new(int, count);
     for (size_t i = 0; i < count; i++) {
         const Run run = g_array_index(runs, Run, i * runs->len / count);

@@ -91,8 +91,8 @@ Lesson *lesson_draw(const Examples *examples, const Scaler *scaler, const float 
     }
 
     Lesson *lesson = g_new(Lesson, 1);
-    *lesson = (Lesson){rows_new_like(rows), g_new(int, most),  g_new(float, most),
-                       g_new(float, most),  examples->classes, scaler ? scaler->energy : 1};
+    *lesson = (Lesson){rows_new_like(rows), g_new0(int, most), g_new0(float, most),
+                       g_new0(float, most), examples->classes, scaler ? scaler->energy : 1};
     for (size_t row = 0; row < rows->count && lesson->rows->count < most; row++) {
         Stratum *stratum = &strata[examples->labels[row]];
         const double chance = chance_of(stratum, appeal_of(appeal, row));

@@ -31,9 +31,10 @@ static void add_row(Moments *moments, const Rows *rows, size_t row)
 
 Scaler *scaler_fit(const Rows *rows, const Task *task, GError **error)
 {
-    if (rows->columns > columns_max(rows->sparse)) {
-        fail_usage(error, "%d features are too many: a classifier takes %d at most", rows->columns,
-                   columns_max(rows->sparse));
+    if (rows->columns > SPARSE_COLUMNS_MAX || rows->width > DENSE_COLUMNS_MAX) {
+        fail_usage(error,
+                   "%d features are too many: a classifier takes %d, of which %d may be dense",
+                   rows->columns, SPARSE_COLUMNS_MAX, DENSE_COLUMNS_MAX);
         return NULL;
     }
     g_autofree Moments *moments = g_new0(Moments, rows->columns);

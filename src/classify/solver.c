@@ -5,7 +5,7 @@
  * the duality gap closes. */
 #include "src/classify/solver.h"
 
-enum { PASSES_MAX = 1000, ROUGH_PASSES_MAX = 25, PASSES_BETWEEN_FULL = 8 };
+enum { PASSES_MAX = 1000, ROUGH_PASSES_MAX = 22, PASSES_BETWEEN_FULL = 8 };
 enum { SNAPSHOTS = 32, LOOK_AHEAD = 2, LINE_FLOATS = 16 };
 
 /* As a share of the objective. Rough fits get the same, since the scores' scale drifts on the way
@@ -170,12 +170,13 @@ static bool descend(Descent *descent, bool rough, float *out, Task *task, GError
     const int passes = rough ? ROUGH_PASSES_MAX : PASSES_MAX;
     bool settled = false;
     for (int pass = 0; pass < passes; pass++) {
-        const bool full = settled || pass % PASSES_BETWEEN_FULL == 0;
+        /* The first passes are noisy, and set aside pairs that matter. */
+        const bool full = settled || pass == 2 || pass == 4 || pass % PASSES_BETWEEN_FULL == 0;
         if (!run_pass(descent, full, out, task, error))
             return false;
         task_advance(task, (1 - task->spent) / PASSES_BETWEEN_FULL);
         settled = descent->gap <= GAP * dual_objective(descent);
-        if (settled && (full || rough))
+        if (settled && full)
             return true;
     }
     if (!rough)

@@ -252,7 +252,7 @@ static void *cancel_in_the_final_fit(void *progress)
 static void test_cancel_midway(void)
 {
     g_auto(TestTask) test = test_task(2);
-    g_autoptr(Cloud) cloud = cloud_new(DENSE, 1000, 1);
+    g_autoptr(Cloud) cloud = cloud_new(DENSE, 3000, 1);
     const Examples examples = cloud_examples(cloud);
     g_autoptr(GError) error = NULL;
     pthread_t watcher;
