@@ -252,6 +252,22 @@ static void verify_frame(Plane *plane, Spot spot, const float *signal)
     }
 }
 
+/* An unverified candidate that may deserve to go before `top`, perhaps `top` itself; or NULL. The
+ * margin for a tie narrows as the amplitudes of a growing book draw closer together. */
+static const Candidate *find_doubtful(const Plane *plane, Candidate top, float doubt, size_t atoms)
+{
+    const float rival = fabsf(top.magnitude) / doubt;
+    const float tie = fabsf(top.magnitude) * (1 - 1 / (float)(atoms + 50));
+    const Atom best = atom_at(plane, locate(plane, top));
+    for (size_t i = 0; i < plane->heap.count; i++) {
+        const Candidate *other = &plane->heap.items[i];
+        if (other->magnitude >= tie ||
+            (other->magnitude >= rival && are_rivals(best, atom_at(plane, locate(plane, *other)))))
+            return other;
+    }
+    return NULL;
+}
+
 void plane_take_verified(Plane *plane, float level, float doubt, const float *signal, GArray *taken)
 {
     Candidates *found = &plane->heap;
@@ -261,21 +277,15 @@ void plane_take_verified(Plane *plane, float level, float doubt, const float *si
         const Candidate *top = found->items, *end = top + found->count;
         for (const Candidate *next = top; next < end; next++)
             top = fabsf(next->magnitude) > fabsf(top->magnitude) ? next : top;
-        const float bar = fabsf(top->magnitude) / doubt;
-        if (bar < level)
+        if (fabsf(top->magnitude) < level * doubt)
             break;
-        const Spot best = locate(plane, *top);
-        const Candidate *rival = found->items;
-        while (rival < end &&
-               !(rival->magnitude >= bar &&
-                 are_rivals(atom_at(plane, best), atom_at(plane, locate(plane, *rival)))))
-            rival++;
-        if (rival == end) {
-            const Atom atom = take(plane, best);
+        const Candidate *doubtful = find_doubtful(plane, *top, doubt, taken->len);
+        if (!doubtful) {
+            const Atom atom = take(plane, locate(plane, *top));
             g_array_append_val(taken, atom);
             break;
         }
-        verify_frame(plane, locate(plane, *rival), signal);
+        verify_frame(plane, locate(plane, *doubtful), signal);
     }
     return_candidates(plane);
 }

@@ -88,9 +88,10 @@ float plane_highest_ceiling(const Plane *plane);
  * `taken`. One that shrinks meanwhile goes back or is dropped; one that grows may be missed. */
 void plane_take(Plane *plane, float level, size_t most, GArray *taken);
 
-/* Takes out the largest atom, unless it is less than `doubt` times `level`. The frames of that atom
- * and of its rivals, which overlap it and are within that factor of it, are first transformed
- * again from `signal`, the real residual. So the errors of `remove` do not sway the choice. */
+/* Takes out the largest atom, unless it is less than `doubt` times `level`. The frames of that
+ * atom, of those that tie with it, and of those that overlap it and are within that factor, are
+ * first transformed again from `signal`, the real residual. So the errors of `remove` seldom sway
+ * the choice. */
 void plane_take_verified(Plane *plane, float level, float doubt, const float *signal,
                          GArray *taken);
 

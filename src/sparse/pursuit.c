@@ -29,7 +29,7 @@ enum {
     HUGE_PAGE = 2 << 20,
 };
 static const float FINE_STEP = 0.97F, STEP = 0.93F;
-static const float DOUBT = 1.05F; /* how far the direct updates may put a coefficient out */
+static const float DOUBT = 1.03F; /* how far the direct updates may put a coefficient out */
 
 /* Verifying fades out as the energy spreads over more tiles than this. It is not needed at all
  * where the first atom holds less than LEAST_SHARE of the energy, as in long noise. */
