@@ -33,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pursuit, pursuit_free)
  * makes later calls return short books. */
 void pursuit_start(Pursuit *pursuit, const float *samples, size_t count, const Progress *progress);
 
-/* The same, but where a few seconds hold the energy, the first thousand atoms cost twenty times as
+/* The same, but where a few seconds hold the energy, the first thousand atoms cost fifteen times as
  * much, and the atom counts keep close to the textbook's. Whole clips start this way. */
 void pursuit_start_carefully(Pursuit *pursuit, const float *samples, size_t count,
                              const Progress *progress);
