@@ -7,5 +7,4 @@ libengine_a_SOURCES += \
 	%D%/stream.c %D%/stream.h %D%/writer.c %D%/writer.h
 kernel_sources += %D%/samples_kernels.c
 
-# libsndfile's own MPEG decoder, which comes with it.
-LIBS += -lmpg123
+

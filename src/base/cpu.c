@@ -1,6 +1,7 @@
 #include "src/base/cpu.h"
 
 #include <glib.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,4 +42,11 @@ float *cpu_floats(size_t count)
     if (!floats)
         g_error("out of memory: %zu bytes", size);
     return memset(floats, 0, size);
+}
+
+unsigned cpu_cores(void)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed)
+                                                               : g_get_num_processors();
 }

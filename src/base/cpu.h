@@ -11,6 +11,9 @@ typedef enum { ISA_BASELINE, ISA_AVX2, ISA_AVX512, ISA_COUNT } Isa;
 Isa cpu_isa(void);
 const char *cpu_isa_name(Isa isa);
 
+/* The cores that this process may run on, which a scheduler may have narrowed. */
+unsigned cpu_cores(void);
+
 /* Zeroed floats aligned for any vector; release them with free(). */
 float *cpu_floats(size_t count);
 

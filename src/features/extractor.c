@@ -114,6 +114,22 @@ Rows *extractor_new_rows(const Extractor *extractor)
     return rows_new_like(wide->rows);
 }
 
+GStrv extractor_column_names(const Extractor *extractor)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (int pass = 0; pass < (extractor->traits.context ? 2 : 1); pass++) {
+        for (int i = 0; i < extractor->spec.count; i++) {
+            g_autoptr(Features) shape = new_part_features(extractor, (size_t)i);
+            for (int column = 1; column <= shape->rows->columns; column++)
+                g_ptr_array_add(names,
+                                g_strdup_printf("%s_%d%s", extractor->spec.parts[i].set->name,
+                                                column, pass ? "_context" : ""));
+        }
+    }
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, false);
+}
+
 /* Rows wait in `held` until their right-hand neighbours have come. */
 typedef struct {
     const Extractor *extractor;

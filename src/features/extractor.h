@@ -22,6 +22,9 @@ void extractor_add_companion(Extractor *extractor, const FeatureSpec *other);
 /* No rows, in the shape that extraction gives. Not for imported features. */
 Rows *extractor_new_rows(const Extractor *extractor);
 
+/* Such as "sar_1" and "sar_1_context"; the caller frees them. Not for imported features. */
+GStrv extractor_column_names(const Extractor *extractor);
+
 /* Delivers the rows in order, batch by batch, on the calling thread and in constant memory. */
 typedef bool FeaturesFn(void *data, const Features *batch, GError **error);
 bool extractor_stream(Extractor *extractor, Stream *stream, Framing framing, FeaturesFn *deliver,

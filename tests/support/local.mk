@@ -1,1 +1,1 @@
-libsupport_a_SOURCES += %D%/support.c %D%/support.h
+libsupport_a_SOURCES += %D%/program.c %D%/program.h %D%/support.c %D%/support.h

@@ -83,6 +83,7 @@ static void make_parent(const char *path)
 void test_write(const char *path, const char *text)
 {
     make_parent(path);
+    g_remove(path); /* GLib does not truncate in this mode */
     g_assert_true(g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, NULL));
 }
 

@@ -41,13 +41,29 @@ struct Call {
     const Invocation *invocation;
     Host *host;
     Task task;
-    int64_t job; /* 0 unless the call is a recorded job */
-    int depth;   /* of calls within calls */
-    Wish wish;   /* the call frees its texts */
-    Workspace *workspace;
-    bool writable;
+    int64_t job;                /* 0 unless the call is a recorded job */
+    int depth;                  /* of calls within calls */
+    Wish wish;                  /* the call frees its texts */
+    Workspace *reader, *writer; /* a job always has the writer */
     GPtrArray *kept;
 };
+
+/* For the host. call_check_output refuses, before any work, an -o that cannot succeed. */
+Call call_begin(const Invocation *invocation, Host *host, Task task, int depth);
+bool call_check_output(Call *call, GError **error);
+void call_end(Call *call);
+void wish_clear(Wish *wish);
+
+/* A job's cache; NULL for a call that is no job. */
+static inline Store *call_store(const Call *call)
+{
+    return call->job ? workspace_store(call->writer) : NULL;
+}
+
+/* Runs the command in `words` (NULL-terminated), with `share` of this call's progress. */
+bool call_run(Call *call, const char *const *words, bool silent, double share, GError **error);
+
+bool call_help(Call *call, const Command *command, GError **error);
 
 /* Opened at first use, and closed with the call. */
 Workspace *call_workspace(Call *call, WorkspaceMode mode, GError **error);
@@ -82,6 +98,9 @@ const char *call_output_path(Call *call, const char *typed, GError **error);
 bool call_number(const Call *call, const char *option, double least, double most, double *value,
                  GError **error);
 bool call_integer(const Call *call, const char *option, int least, int most, int *value,
+                  GError **error);
+
+bool number_parse(const char *option, const char *typed, double least, double most, double *value,
                   GError **error);
 
 /* The comma-separated values of an option, NULL-terminated; empty if it is absent. */

@@ -54,6 +54,10 @@ typedef enum {
     COMMAND_AUDIO = 1 << 6,
     /* With a folder among its operands it is a job, COMMAND_PLAIN_FILES or not. */
     COMMAND_STORES_FOLDERS = 1 << 7,
+    /* Its numbers depend on --seed, which is therefore part of its stored line. */
+    COMMAND_SEEDED = 1 << 8,
+    /* Its numeric settings take lists. */
+    COMMAND_SWEEPS = 1 << 9,
 } CommandFlags;
 
 typedef struct Call Call;
@@ -82,3 +86,5 @@ extern const Option global_options[];
 /* The caller frees these. `command` may be NULL for the overview. */
 char *command_usage(const Command *command); /* "dataset add NAME DIR|MANIFEST" */
 char *command_help(const Command *command, int width);
+char *option_usage(const Option *option);       /* "-o, --output FILE" */
+char *option_description(const Option *option); /* its help and its default */

@@ -72,7 +72,7 @@ static bool show(Call *call, const Dictionary *dictionary, GError **error)
 static bool run_show(Call *call, GError **error)
 {
     g_autoptr(Dictionary) dictionary = open_operand(call, 0, error);
-    if (dictionary && call->workspace)
+    if (dictionary && call->reader)
         call->wish = (Wish){.kind = WISH_DICTIONARY, .name = g_strdup(call_operand(call, 0))};
     return dictionary && show(call, dictionary, error);
 }

@@ -17,6 +17,7 @@ typedef struct {
     uint64_t seed;
     TableFormat format;
     bool quiet, help, version;
+    bool silent;     /* its table is of no interest: another command runs it on the way */
     int64_t resumes; /* the job that this takes up again, or 0 */
 } Invocation;
 
@@ -24,7 +25,9 @@ typedef struct {
  * those of `outer`, which may be NULL. Errors are usage errors. */
 Invocation *invocation_parse(const char *const *words, const Invocation *outer, GError **error);
 
-/* Splits the line as the shell would, but expands nothing but a leading ~. */
+/* Splits a line as the shell would, but expands nothing but a leading ~. A first word "atomscope"
+ * is dropped. */
+GStrv words_split(const char *line, GError **error);
 Invocation *invocation_parse_line(const char *line, const Invocation *outer, GError **error);
 
 void invocation_free(Invocation *invocation);
@@ -39,3 +42,10 @@ char *word_quote(const char *word);
 /* The option as given, else its fallback, else NULL. */
 const char *invocation_text(const Invocation *invocation, const char *option);
 bool invocation_has(const Invocation *invocation, const char *option);
+ValueKind invocation_operand_kind(const Invocation *invocation, size_t index);
+
+/* A path as typed, made good for the invocation's directory; the caller frees it. */
+char *invocation_path(const Invocation *invocation, const char *typed);
+
+/* Gives `inner` the -o and --format that `outer` was given, in place of its own. */
+void invocation_pass_output(const Invocation *outer, Invocation *inner);

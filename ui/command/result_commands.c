@@ -128,7 +128,8 @@ static bool run_compare(Call *call, GError **error)
 static bool run_rerun(Call *call, GError **error)
 {
     const int64_t id = find_operand(call, 0, error);
-    g_autoptr(Table) record = id ? result_record(call->workspace, id, error) : NULL;
+    g_autoptr(Table) record =
+        id ? result_record(call_workspace(call, WORKSPACE_READ, NULL), id, error) : NULL;
     return record && call_run_stored(call, table_get(record, 0, "command").text,
                                      table_get(record, 0, "directory").text, 0, error);
 }

@@ -1,0 +1,3 @@
+libinterface_a_SOURCES += \
+	%D%/queue.c %D%/queue.h %D%/runner.c %D%/runner.h %D%/shell.c %D%/shell.h %D%/ticker.c \
+	%D%/ticker.h

@@ -1,0 +1,171 @@
+#include "ui/command/inputs.h"
+
+#include "db/datasets.h"
+#include "src/formats/listing.h"
+#include "ui/command/demo.h"
+#include "ui/command/stored.h"
+
+#include <string.h>
+
+static bool is_manifest(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && (g_ascii_strcasecmp(dot, ".csv") == 0 || g_ascii_strcasecmp(dot, ".tsv") == 0) &&
+           g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+bool invocation_names_dataset(const Invocation *invocation, const char *word)
+{
+    g_autofree char *path = invocation_path(invocation, word);
+    if (is_manifest(path))
+        return true;
+    if (g_str_equal(word, "-") ||
+        (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_DIR)))
+        return false;
+    g_autoptr(Workspace) workspace = workspace_open(invocation->workspace, WORKSPACE_READ, NULL);
+    g_auto(GStrv) names = workspace ? dataset_names(workspace, NULL) : NULL;
+    return names && g_strv_contains((const char *const *)names, word);
+}
+
+Corpus *call_dataset(Call *call, const char *name, GError **error)
+{
+    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
+    g_auto(GStrv) names = workspace ? dataset_names(workspace, error) : NULL;
+    if (!names)
+        return NULL;
+    const bool stored = g_strv_contains((const char *const *)names, name);
+    const char *path = call_path(call, name);
+    const bool on_disk = is_manifest(path) || g_file_test(path, G_FILE_TEST_IS_DIR);
+    if (!stored && on_disk) {
+        const char *const add[] = {"dataset", "add", "--", name, name, NULL};
+        if (!call_run(call, add, true, 0.2, error))
+            return NULL;
+    } else if (!stored && g_str_equal(name, DEMO_DATASET) && !demo_import(call, 0.2, error)) {
+        return NULL;
+    }
+    Task part = task_part(&call->task, 0.05);
+    Corpus *corpus = dataset_load(workspace, name, &part, error);
+    task_finish(&part);
+    return corpus;
+}
+
+static bool add_folder(Call *call, Corpus *files, Source source, GError **error)
+{
+    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+    size_t passed_over = 0;
+    if (!listing_find_audio(source.path, paths, &passed_over, call->task.progress, error))
+        return false;
+    if (paths->len == 0)
+        progress_notice(call->task.progress, NOTICE_FAILURE, "%s: there is no audio in it",
+                        source.path);
+    else if (passed_over)
+        call_note(call, "%s: passed over %zu files that are no audio", source.path, passed_over);
+    for (size_t i = 0; i < paths->len; i++) {
+        source.path = paths->pdata[i];
+        source.content = hash_of(source.path);
+        corpus_add(files, source, source.path, 0, "all", NULL, NULL);
+    }
+    return true;
+}
+
+Corpus *call_files(Call *call, size_t first, GError **error)
+{
+    g_autoptr(Corpus) files = corpus_new("the files");
+    for (size_t i = first; call_operand(call, i); i++) {
+        Source source;
+        if (!call_source(call, call_operand(call, i), &source, error))
+            return NULL;
+        source.content = hash_of(source.path);
+        if (!g_file_test(source.path, G_FILE_TEST_IS_DIR))
+            corpus_add(files, source, call_operand(call, i), 0, "all", NULL, NULL);
+        else if (!add_folder(call, files, source, error))
+            return NULL;
+    }
+    corpus_finish(files);
+    return g_steal_pointer(&files);
+}
+
+static Corpus *surveyed(Call *call, const Corpus *files, GError **error)
+{
+    const size_t count = files->items->len;
+    g_autofree Source *sources = g_new(Source, count);
+    g_autofree Survey *surveys = g_new(Survey, count);
+    for (size_t i = 0; i < count; i++)
+        sources[i] = corpus_item(files, i)->source;
+    Task part = task_part(&call->task, 0.1);
+    if (!files_survey(call->writer, sources, surveys, count, &part, error))
+        return NULL;
+    Corpus *known = corpus_new(files->name);
+    for (size_t i = 0; i < count; i++)
+        if (surveys[i].rate)
+            corpus_add(known, sources[i], corpus_item(files, i)->name, surveys[i].seconds, "all",
+                       NULL, NULL);
+    corpus_finish(known);
+    return known;
+}
+
+Corpus *call_data(Call *call, size_t first, GError **error)
+{
+    const char *word = call_operand(call, first);
+    const bool alone = !call_operand(call, first + 1);
+    const bool no_file = !g_str_equal(word, "-") && !strpbrk(word, "./") &&
+                         !g_file_test(call_path(call, word), G_FILE_TEST_EXISTS);
+    if (alone && (no_file || invocation_names_dataset(call->invocation, word)))
+        return call_dataset(call, word, error);
+    g_autoptr(Corpus) files = call_files(call, first, error);
+    return files && call->job ? surveyed(call, files, error) : g_steal_pointer(&files);
+}
+
+Dictionary *call_chosen_dictionary(Call *call, Settings *settings, GError **error)
+{
+    const char *name = call_text(call, "dictionary");
+    if (!name) {
+        fail_usage(error, "name a dictionary with --dictionary; `learn` makes one");
+        return NULL;
+    }
+    g_autoptr(Dictionary) dictionary =
+        call_dictionary(call, name, settings_int(settings, SETTING_RATE), error);
+    if (!dictionary)
+        return NULL;
+    const Rows *atoms = dictionary->atoms;
+    const int most = MIN((int)atoms->count, atoms->columns);
+    if (!call_has(call, "sparsity"))
+        settings->of[SETTING_SPARSITY] = fmin(settings->of[SETTING_SPARSITY], most);
+    if (settings_int(settings, SETTING_SPARSITY) > most) {
+        fail_usage(error,
+                   "--sparsity %d is too high for the %zu atoms of %d samples in %s; the most it "
+                   "can be is %d",
+                   settings_int(settings, SETTING_SPARSITY), atoms->count, atoms->columns, name,
+                   most);
+        return NULL;
+    }
+    settings->of[SETTING_RATE] = dictionary->rate;
+    settings->of[SETTING_FRAME] = atoms->columns;
+    settings->of[SETTING_ATOMS] = (double)atoms->count;
+    return g_steal_pointer(&dictionary);
+}
+
+typedef struct {
+    FileFn *visit;
+    void *data;
+} Batch;
+
+static bool visit_file(Task *task, size_t index, void *data, GError **error)
+{
+    const Batch *batch = data;
+    g_autoptr(GError) fault = NULL;
+    if (batch->visit(task, index, batch->data, &fault))
+        return true;
+    if (!error_is(fault, ERROR_INPUT)) {
+        g_propagate_error(error, g_steal_pointer(&fault));
+        return false;
+    }
+    progress_notice(task->progress, NOTICE_FAILURE, "%s", fault->message);
+    return true;
+}
+
+bool files_for(const Corpus *files, FileFn *visit, void *data, Task *task, GError **error)
+{
+    Batch batch = {visit, data};
+    return task_for(task, files->items->len, visit_file, &batch, error);
+}

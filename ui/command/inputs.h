@@ -1,0 +1,29 @@
+/* The audio that a command's operands name. */
+#pragma once
+
+#include "src/experiment/corpus.h"
+#include "src/sparse/dictionary.h"
+#include "ui/command/call.h"
+
+/* A stored dataset. A class folder or a manifest is first added under its path, and the demo's
+ * recordings under "demo". Spends a twentieth of the call's progress. */
+Corpus *call_dataset(Call *call, const char *name, GError **error);
+
+/* The operands from `first` on as a corpus of the one class "all", with the audio files of folders
+ * in their place. Names are paths as typed. Nothing is opened, so contents are stand-ins that must
+ * not reach a store, and lengths are 0. */
+Corpus *call_files(Call *call, size_t first, GError **error);
+
+/* A dataset if those operands are one word that names one, else files. In a job the files are
+ * surveyed, and those that fail are left out with a notice. */
+Corpus *call_data(Call *call, size_t first, GError **error);
+
+/* Whether the word stands for a dataset, and not for audio files. */
+bool invocation_names_dataset(const Invocation *invocation, const char *word);
+
+/* What --dictionary names. Sets the rate and the frame to its own, and checks the sparsity. */
+Dictionary *call_chosen_dictionary(Call *call, Settings *settings, GError **error);
+
+/* Runs `visit` on each item in parallel. An ERROR_INPUT becomes a failure notice. */
+typedef bool FileFn(Task *task, size_t index, void *data, GError **error);
+bool files_for(const Corpus *files, FileFn *visit, void *data, Task *task, GError **error);
