@@ -12,36 +12,18 @@ Workspace *must_open(const char *path, WorkspaceMode mode)
     return workspace;
 }
 
-static void write_sound(const char *path, int seed, size_t count, int rate, bool tonal)
+void write_sound(const char *path, const char *kind, int seed, size_t count, int rate)
 {
-    Random random = random_new((uint64_t)seed, tonal ? "tone" : "bursts");
-    g_autofree float *samples = g_new(float, count);
-    random_gaussian(&random, samples, count);
-    const double step = 0.1 + 0.4 * random_uniform(&random), noise = random_uniform(&random);
-    for (size_t i = 0; i < count; i++)
-        samples[i] = tonal ? (float)(0.2 * sin(step * (double)i) + 0.2 * noise * samples[i])
-                           : samples[i] * (i % 1500 < 300 ? 0.2F : (float)(0.2 * noise));
+    g_autofree float *samples = test_sound(kind, (uint64_t)seed, count);
     test_write_wav(path, samples, count, rate);
 }
 
-void write_tone(const char *path, int seed, size_t samples, int rate)
+char *output_of(const char *workspace, const char *line)
 {
-    write_sound(path, seed, samples, rate, true);
-}
-
-void write_bursts(const char *path, int seed, size_t samples, int rate)
-{
-    write_sound(path, seed, samples, rate, false);
-}
-
-void write_corpus(const char *folder, int per_class, size_t samples)
-{
-    for (int i = 0; i < per_class; i++) {
-        g_autofree char *music = g_strdup_printf("%s/music/%d.wav", folder, i);
-        g_autofree char *speech = g_strdup_printf("%s/speech/%d.wav", folder, i);
-        write_tone(music, i, samples, 16000);
-        write_bursts(speech, i, samples, 16000);
-    }
+    g_auto(Ran) ran = run_program("-w %s --format csv %s", workspace, line);
+    if (ran.status != 0)
+        g_error("%s: %s", line, ran.err);
+    return g_steal_pointer(&ran.out);
 }
 
 char *must_add(Workspace *workspace, const char *name, const char *path)

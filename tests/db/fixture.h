@@ -4,7 +4,7 @@
 #include "db/dataset_update.h"
 #include "db/results.h"
 #include "src/sparse/dictionary.h"
-#include "tests/support/support.h"
+#include "tests/support/program.h"
 
 /* Runs `call`, which takes &error last, and asserts that it succeeds, or fails saying `part`. */
 #define assert_ok(call)                \
@@ -24,18 +24,16 @@
 
 Workspace *must_open(const char *path, WorkspaceMode mode);
 
-/* A tone in noise, or bursts of noise. Each seed gives other samples. */
-void write_tone(const char *path, int seed, size_t samples, int rate);
-void write_bursts(const char *path, int seed, size_t samples, int rate);
+void write_sound(const char *path, const char *kind, int seed, size_t count, int rate);
 
-/* folder/music/0.wav … and folder/speech/0.wav …, at 16 kHz. */
-void write_corpus(const char *folder, int per_class, size_t samples);
+/* What the real program prints as CSV, having succeeded; the caller frees it. */
+char *output_of(const char *workspace, const char *line);
 
 /* These return what the work said; the caller frees it. */
 char *must_add(Workspace *workspace, const char *name, const char *path);
 char *must_rescan(Workspace *workspace, const char *name, const char *root);
 
-/* The row of the clip whose file is `file`, and one of its cells as text; the caller frees that. */
+/* A cell of the clip whose file is `file`, or NULL; the caller frees it. */
 char *clip_field(Workspace *workspace, const char *name, const char *file, const char *column);
 int64_t clip_id(Workspace *workspace, const char *name, const char *file);
 #define assert_clip(workspace, name, file, column, wanted)                  \

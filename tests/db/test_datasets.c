@@ -14,7 +14,7 @@ static Workspace *start(const char *folder)
     static char *top;
     top = top ? top : g_get_current_dir();
     g_assert_true(chdir(top) == 0 && mkdir(folder, 0755) == 0 && chdir(folder) == 0);
-    write_corpus("audio", 3, SAMPLES);
+    test_write_corpus("audio", 3, 0.1);
     Workspace *workspace = must_open("w.db", WORKSPACE_WRITE);
     g_autofree char *said = must_add(workspace, "d", "audio");
     g_assert_cmpstr(said, ==, "");
@@ -53,12 +53,12 @@ static void test_odd_files(void)
                                  "caf\xe9.wav",      "caf\xe8.wav", "a,\"b\"\n\033[2J.wav"};
     for (int i = 0; i < (int)G_N_ELEMENTS(names); i++) {
         g_autofree char *path = g_build_filename("audio/music", names[i], NULL);
-        write_tone(path, 10 + i, SAMPLES, 16000);
+        write_sound(path, "music", 10 + i, SAMPLES, 16000);
     }
     test_write("audio/music/README.txt", "words");
     test_write("audio/music/broken.wav", "RIFF, but no more");
     test_write_wav("audio/speech/zeros.wav", (float[SAMPLES]){0}, SAMPLES, 16000);
-    write_bursts("audio/speech/copy.wav", 0, SAMPLES, 16000);
+    g_assert_cmpint(link("audio/speech/0.wav", "audio/speech/copy.wav"), ==, 0);
     g_autofree char *said = must_add(workspace, "d", "audio");
     assert_contains(said, "passed over, being no audio: 1");
     assert_contains(said, "broken.wav");
@@ -86,13 +86,13 @@ static void test_odd_files(void)
 static void test_rate_gives_the_class_away(void)
 {
     g_autoptr(Workspace) workspace = start("rates");
-    write_tone("mixed/music/a.wav", 0, SAMPLES, 44100);
-    write_tone("mixed/music/b.wav", 1, SAMPLES, 44100);
-    write_bursts("mixed/speech/a.wav", 0, SAMPLES, 8000);
+    write_sound("mixed/music/a.wav", "music", 0, SAMPLES, 44100);
+    write_sound("mixed/music/b.wav", "music", 1, SAMPLES, 44100);
+    write_sound("mixed/speech/a.wav", "speech", 0, SAMPLES, 8000);
     g_autofree char *said = must_add(workspace, "mixed", "mixed");
     assert_contains(said, "sample rate alone separates classes (music: 44100 Hz; speech: 8000 Hz)");
     assert_lacks(said, "codec");
-    write_bursts("mixed/speech/b.wav", 1, SAMPLES, 44100);
+    write_sound("mixed/speech/b.wav", "speech", 1, SAMPLES, 44100);
     g_autofree char *later = must_rescan(workspace, "mixed", NULL);
     assert_lacks(later, "separates");
 }
@@ -104,7 +104,7 @@ static void test_adding_again(void)
     edit(workspace, "music/0.wav", "music/1.wav");
     g_autofree char *said = must_add(workspace, "d", "./audio/");
     assert_contains(said, "0 new, 0 changed, 0 moved, 0 gone");
-    write_corpus("other", 2, SAMPLES);
+    test_write_corpus("other", 2, 0.1);
     const DatasetOrigin other = {.path = "other"};
     assert_fails(dataset_add(workspace, "d", &other, 1, ADD_SAME, &work.task, &error), "--force");
     load_hash(workspace, 5, NULL);
@@ -130,7 +130,7 @@ static void test_several_origins(void)
     const char *const files[] = {"x/talk/ann-1.wav", "x/talk/ann-2.wav", "y/talk/ann-1.wav",
                                  "y/talk/skip.wav",  "loose/bo-1.wav",   "loose/bo-2.wav"};
     for (int i = 0; i < (int)G_N_ELEMENTS(files); i++)
-        write_bursts(files[i], 20 + i, SAMPLES, 16000);
+        write_sound(files[i], "speech", 20 + i, SAMPLES, 16000);
     const DatasetOrigin origins[] = {
         {"x/talk", "Speech", .group_by = "^([a-z]+)-"},
         {"y/talk", "speech", "^ann", .group_by = "^([a-z]+)-"},
@@ -155,7 +155,7 @@ static void test_changed_file(void)
     g_assert_true(hash_equal(load_hash(workspace, 6, NULL), before));
     assert_outside("w.db", "SELECT count(*) FROM cache", "0\n");
 
-    write_tone("next.wav", 99, SAMPLES, 16000);
+    write_sound("next.wav", "music", 99, SAMPLES, 16000);
     struct stat old;
     stat("audio/music/0.wav", &old);
     g_usleep(10000); /* past the clock's tick */
@@ -176,8 +176,8 @@ static void test_rescan(void)
     g_autoptr(Workspace) workspace = start("rescan");
     edit(workspace, "music/0.wav", "speech/0.wav");
     move("audio/music/0.wav", "audio/music/renamed.wav");
-    write_tone("audio/music/0.wav", 50, SAMPLES, 16000);
-    write_bursts("audio/speech/0.wav", 51, 2 * SAMPLES, 16000);
+    write_sound("audio/music/0.wav", "music", 50, SAMPLES, 16000);
+    write_sound("audio/speech/0.wav", "speech", 51, 2 * SAMPLES, 16000);
     unlink("audio/speech/2.wav");
     load_hash(workspace, 4, "`dataset rescan d` repairs");
     g_autofree char *said = must_rescan(workspace, "d", NULL);

@@ -29,8 +29,8 @@ static int skip_sync(G_GNUC_UNUSED int file)
 
 /* These take the C library's place: no power fails here, and syncing would take most of the time.
  */
-int fsync(int file) __attribute__((alias("skip_sync")));
-int fdatasync(int file) __attribute__((alias("skip_sync")));
+int fsync(int) __attribute__((alias("skip_sync")));
+int fdatasync(int) __attribute__((alias("skip_sync")));
 
 enum { STEP_OPEN, STEP_JOB, STEP_DATASET, STEP_DICTIONARY, STEP_RESULT, STEP_PRUNE, STEPS };
 
@@ -94,7 +94,7 @@ static void test_nth_write(void)
     sqlite3_vfs *system = sqlite3_vfs_find(NULL);
     system->xSetSystemCall(system, "pwrite", (sqlite3_syscall_ptr)limited_pwrite);
     system->xSetSystemCall(system, "pwrite64", (sqlite3_syscall_ptr)limited_pwrite);
-    write_corpus("audio", 1, 400);
+    test_write_corpus("audio", 1, 0.1);
     const long stride = g_getenv("ATOMSCOPE_LONG_TESTS") ? 1 : 5;
     unsigned stopped_at = 0;
     refused = true;

@@ -195,7 +195,7 @@ static void fill_shard(const char *path, int part, const Result *result)
 
 static void test_merge(void)
 {
-    write_corpus("audio", 2, 800);
+    test_write_corpus("audio", 2, 0.1);
     g_autoptr(Result) first = made_up_result(1, 4, 1, 0), second = made_up_result(2, 8, 1, 3);
     fill_shard("1.db", 1, first);
     fill_shard("3.db", 3, second);

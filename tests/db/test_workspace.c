@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 /* Takes the C library's place, so that a file can seem to be on NFS. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int statfs(const char *path, struct statfs *system)
 {
     *system = (struct statfs){.f_type = strstr(path, "on-nfs") ? NFS_SUPER_MAGIC : TMPFS_MAGIC};
