@@ -109,7 +109,7 @@ static void check_dictionaries(Check *check)
         judge(check, fault);
     for (char **name = names; name && *name; name++) {
         fault = NULL;
-        g_autoptr(Dictionary) dictionary = dictionary_load(check->workspace, *name, &fault);
+        dictionary_free(dictionary_load(check->workspace, *name, &fault));
         judge(check, fault);
     }
 }
@@ -122,7 +122,7 @@ static void check_models(Check *check)
         judge(check, fault);
     for (char **name = names; name && *name; name++) {
         fault = NULL;
-        g_autoptr(Model) model = model_load(check->workspace, *name, &fault);
+        model_free(model_load(check->workspace, *name, &fault));
         judge(check, fault);
     }
 }

@@ -79,7 +79,8 @@ static void test_leak_is_marked(void)
         g_assert_cmpstr(table_text(table, table_rows(table) - 1, "uses_test_labels"), ==, "yes");
     }
     assert_prints("-w leak.db compare 1 2", "25.0,0.0020,yes");
-    assert_prints("-w leak.db show 2 --cols srr_db", "uses_test_labels");
+    g_auto(Ran) pivoted = run_program("-w leak.db show 2 --cols srr_db");
+    assert_contains(pivoted.out, "USES THE TEST LABELS");
 
     assert_outside("leak.db", "UPDATE result SET command = 'results remove 2'", "");
     run_refused(1, "will not run it", "-w leak.db rerun 1");

@@ -105,9 +105,10 @@ static void test_adding_again(void)
     g_autofree char *said = must_add(workspace, "d", "./audio/");
     assert_contains(said, "0 new, 0 changed, 0 moved, 0 gone");
     test_write_corpus("other", 2, 0.1);
+    move("audio/music/0.wav", "other/music/0.wav");
+    move("audio/music/1.wav", "other/music/1.wav");
     const DatasetOrigin other = {.path = "other"};
     assert_fails(dataset_add(workspace, "d", &other, 1, ADD_SAME, &work.task, &error), "--force");
-    load_hash(workspace, 5, NULL);
     assert_ok(dataset_add(workspace, "d", &other, 1, ADD_REPLACE, &work.task, &error));
     load_hash(workspace, 3, NULL);
     assert_clip(workspace, "d", "music/0.wav", "label", "jingle");

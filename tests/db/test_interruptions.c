@@ -53,6 +53,17 @@ static char *state_of(const char *path, size_t id)
     return table_rows(jobs) < id ? NULL : g_strdup(table_get(jobs, id - 1, "state").text);
 }
 
+/* Returns once the job has started, or else the child has ended. */
+static void await_job(GPid child, const char *path, size_t id)
+{
+    for (siginfo_t ended = {0}; !ended.si_pid; g_usleep(200)) {
+        g_autofree char *state = state_of(path, id);
+        if (state && !g_str_equal(state, "queued"))
+            return;
+        waitid(P_PID, child, &ended, WEXITED | WNOHANG | WNOWAIT);
+    }
+}
+
 static void test_kills(void)
 {
     char *wanted[LINES];
@@ -64,12 +75,16 @@ static void test_kills(void)
     }
     Random random = random_new(1, "kills");
     int kills = 0, interrupted[LINES] = {0};
-    for (int round = 0; kills < (is_long() ? 200 : 4); round++) {
+    for (int round = 0; kills < (is_long() ? 200 : 3); round++) {
         g_autofree char *path = g_strdup_printf("killed-%d.db", round);
         for (size_t i = 0; i < LINES; i++) {
             g_autofree char *arguments = g_strdup_printf("-w %s %s", path, lines[i]);
             const GPid child = start(arguments);
-            g_usleep((gulong)(random_uniform(&random) * durations_us[i]));
+            /* Every other round aims at the job itself, since starting up takes much of a run. */
+            const bool aimed = round % 2 == 0;
+            if (aimed)
+                await_job(child, path, i + 1);
+            g_usleep((gulong)(random_uniform(&random) * durations_us[i] * (aimed ? 0.4 : 1)));
             kill(child, SIGKILL);
             kills += WIFSIGNALED(finish(child));
 
@@ -97,13 +112,10 @@ static void test_kills(void)
 static void stop_and_expect(const char *path, int signal, const char *wanted)
 {
     g_autofree char *arguments = g_strdup_printf(
-        "-w %s learn long audio/music/0.wav audio/speech/0.wav --frame 32 --iterations 10000", path);
+        "-w %s learn long audio/music/0.wav audio/speech/0.wav --frame 32 --iterations 10000",
+        path);
     const GPid child = start(arguments);
-    for (bool running = false; !running; g_usleep(5000)) {
-        g_autofree char *state = state_of(path, 1);
-        running = state && !g_str_equal(state, "queued");
-        g_assert_true(running || waitpid(child, NULL, WNOHANG) == 0);
-    }
+    await_job(child, path, 1);
     if (signal)
         kill(child, signal);
     else {

@@ -227,7 +227,6 @@ static const Option rescan_options[] = {
     "The options narrow the choice, or make it if no clip is named."
 
 const Command dataset_commands[] = {
-    {.name = "dataset", .summary = "list the datasets", .examples = "dataset", .run = run_list},
     {.name = "dataset add",
      .summary = "make a dataset of labelled recordings",
      .details =

@@ -110,10 +110,6 @@ static bool run_remove(Call *call, GError **error)
 }
 
 const Command dictionary_commands[] = {
-    {.name = "dictionary",
-     .summary = "list the stored dictionaries",
-     .examples = "dictionary",
-     .run = run_list},
     {.name = "dictionary list",
      .summary = "list the stored dictionaries",
      .details = "`learn` makes them, and `dictionary import` brings them in.",

@@ -77,18 +77,18 @@ static char *anchored_line(const char *line, const char *from)
     if (!invocation || !invocation->command)
         return NULL;
     g_autofree char *directory = g_canonicalize_filename(from, "/");
-    const Argument *argument = invocation->command->arguments;
     for (size_t i = 0; i < invocation->operands->len; i++) {
         g_autofree char *typed = invocation->operands->pdata[i];
-        invocation->operands->pdata[i] = anchored(typed, argument->kind, directory);
-        argument += !argument->repeats;
+        invocation->operands->pdata[i] =
+            anchored(typed, invocation_operand_kind(invocation, i), directory);
     }
     g_autoptr(GArray) options = command_options(invocation->command);
+    g_array_append_vals(options, &(Option){.name = "output", .kind = VALUE_OUTPUT}, 1);
     for (size_t i = 0; i < options->len; i++) {
         const Option option = g_array_index(options, Option, i);
         const char *typed = g_hash_table_lookup(invocation->values, option.name);
         if (typed)
-            g_hash_table_insert(invocation->values, g_strdup(option.name),
+            g_hash_table_insert(invocation->values, (char *)option.name,
                                 anchored(typed, option.kind, directory));
     }
     return invocation_line(invocation);

@@ -56,7 +56,6 @@ static bool run_remove(Call *call, GError **error)
 }
 
 const Command model_commands[] = {
-    {.name = "model", .summary = "list the stored models", .examples = "model", .run = run_list},
     {.name = "model list",
      .summary = "list the stored models",
      .details = "`train` makes them, and `model import` brings them in.",

@@ -41,9 +41,9 @@ bool name_check(const char *what, const char *name, GError **error)
     return true;
 }
 
-bool call_name_free(Call *call, const char *what, const char *name, Table *list, GError **error)
+bool call_name_free(Call *call, const char *what, const char *name, Table *taken, GError **error)
 {
-    g_autoptr(Table) owned = list;
+    g_autoptr(Table) list = taken;
     if (!list || !name_check(what, name, error))
         return false;
     for (size_t row = 0; row < table_rows(list) && !call_has(call, "force"); row++)
@@ -119,40 +119,29 @@ const char *call_export_path(Call *call, const char *extension, GError **error)
     return call_output_path(call, typed, error);
 }
 
-static bool writes_files(const Invocation *invocation)
-{
-    g_autoptr(GArray) options = command_options(invocation->command);
-    for (size_t i = 0; i < options->len; i++) {
-        const Option option = g_array_index(options, Option, i);
-        if (option.kind == VALUE_OUTPUT && invocation_has(invocation, option.name))
-            return true;
-    }
-    return invocation_has(invocation, "output");
-}
-
-/* A stranger may have written the line. It must be a job's, and a result's must write no file. */
+/* A stranger may have written the line, so it must be one that would have been stored. A rerun
+ * does not write over the first run's output. */
 bool call_run_stored(Call *call, const char *line, const char *directory, int64_t resumes,
                      GError **error)
 {
-    g_autoptr(Invocation) alone = invocation_parse_line(line, NULL, error);
-    if (!alone)
-        return false;
-    if (!alone->command || !(alone->command->flags & (COMMAND_JOB | COMMAND_STORES_FOLDERS)) ||
-        invocation_has(alone, "workspace") ||
-        (!resumes && (!g_str_equal(alone->command->name, "evaluate") || writes_files(alone))))
-        return fail(error, "atomscope never stores this command here, and will not run it: %s",
-                    line);
     g_autoptr(Invocation) invocation = invocation_parse_line(line, call->invocation, error);
     if (!invocation)
         return false;
+    const Command *command = invocation->command;
+    if (!command || !(command->flags & COMMAND_JOB) || invocation_has(invocation, "workspace") ||
+        (!resumes && !g_str_equal(command->name, "evaluate")))
+        return fail(error, "atomscope never stores this command here, and will not run it: %s",
+                    line);
+    if (!resumes) {
+        g_hash_table_remove(invocation->values, "output");
+        g_hash_table_remove(invocation->values, "format");
+        invocation->format = call->invocation->format;
+    }
     g_free(invocation->directory);
     invocation->directory = g_strdup(directory);
     invocation->workspace_named = true;
     invocation->resumes = resumes;
-    const char *output = call_text(call, "output");
-    if (output)
-        g_hash_table_insert(invocation->values, g_strdup("output"),
-                            g_strdup(call_path(call, output)));
+    invocation_pass_output(call->invocation, invocation);
     call_note(call, "%s", line);
     return call->host->run(call->host, call, invocation, 1, error);
 }

@@ -15,9 +15,9 @@ Dictionary *call_dictionary(Call *call, const char *name_or_npy, int rate, GErro
 Model *call_stored_model(Call *call, const char *name_or_file, GError **error);
 
 /* Whether the call may save under `name`: it is free, or this very line made what has it, or
- * --force is given. Takes `list`, from dictionary_list or model_list, whose column `what` holds the
- * names. A NULL list fails, and means that `error` is already set. */
-bool call_name_free(Call *call, const char *what, const char *name, Table *list, GError **error);
+ * --force is given. Frees `taken`, from dictionary_list or model_list, whose column `what` holds
+ * the names. NULL fails, and means that `error` is already set. */
+bool call_name_free(Call *call, const char *what, const char *name, Table *taken, GError **error);
 
 /* A usage error for a name that is empty, or that later commands would take for an option or a
  * file. */
