@@ -33,6 +33,11 @@ endif
 LDADD = libsupport.a $(noinst_LIBRARIES)
 TESTS = $(check_PROGRAMS)
 CLEANFILES = $(EXTRA_PROGRAMS)
+AM_TESTS_ENVIRONMENT = export G_SLICE=always-malloc LSAN_OPTIONS=print_suppressions=0 \
+	TSAN_OPTIONS=halt_on_error=1;
+
+print-cppflags:
+	@echo -D_GNU_SOURCE $(DEP_CPPFLAGS)
 
 include src/base/local.mk
 include src/audio/local.mk

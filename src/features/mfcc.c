@@ -2,35 +2,52 @@
 #include "src/features/cepstra.h"
 #include "src/features/families.h"
 
-enum { SHORT_BANDS = 20 };
+enum { SHORT_BANDS = 20, DELTA_REACH = 4 };
 
 typedef enum { MEAN, DEVIATION, DELTA_DEVIATION, STATISTICS } Statistic;
 
-/* Appends the statistics from `first` on, as many as the row holds. A delta is the difference
- * between neighbouring windows. */
+/* librosa's delta: the slope of the line through the nine windows round window t, or through the
+ * nearest nine. */
+static void delta_at(const Rows *cepstra, size_t t, float delta[CEPSTRA])
+{
+    const float scale = 3.0F / (DELTA_REACH * (DELTA_REACH + 1) * (2 * DELTA_REACH + 1));
+    if (cepstra->count > 2 * DELTA_REACH)
+        t = CLAMP(t, DELTA_REACH, cepstra->count - 1 - DELTA_REACH);
+    for (int c = 0; c < CEPSTRA; c++)
+        delta[c] = 0;
+    for (size_t step = 1; step <= DELTA_REACH; step++) {
+        const float *later = rows_values(cepstra, MIN(t + step, cepstra->count - 1));
+        const float *earlier = rows_values(cepstra, t - MIN(t, step));
+        for (int c = 0; c < CEPSTRA; c++)
+            delta[c] += scale * (float)step * (later[c] - earlier[c]);
+    }
+}
+
+/* Appends the statistics from `first` on, as many as the row holds. */
 static void add_statistics(Frame *frame, Statistic first, Rows *rows)
 {
     const Rows *cepstra = frame_cepstra(frame);
-    double sum[CEPSTRA] = {0}, squares[CEPSTRA] = {0}, delta_squares[CEPSTRA] = {0};
+    double sum[CEPSTRA] = {0}, squares[CEPSTRA] = {0};
+    double delta_sum[CEPSTRA] = {0}, delta_squares[CEPSTRA] = {0};
     for (size_t t = 0; t < cepstra->count; t++) {
-        const float *now = rows_values(cepstra, t), *before = rows_values(cepstra, t ? t - 1 : 0);
+        float deltas[CEPSTRA];
+        delta_at(cepstra, t, deltas);
         for (int c = 0; c < CEPSTRA; c++) {
-            const double value = now[c], delta = value - before[c];
+            const double value = rows_values(cepstra, t)[c], delta = deltas[c];
+            delta_sum[c] += delta;
             sum[c] += value;
             squares[c] += value * value;
             delta_squares[c] += delta * delta;
         }
     }
-    const double windows = (double)cepstra->count, steps = MAX(1, windows - 1);
-    const float *earliest = rows_values(cepstra, 0);
-    const float *latest = rows_values(cepstra, cepstra->count - 1);
+    const double windows = (double)cepstra->count;
     float *row = rows_add(rows);
     for (int c = 0; c < CEPSTRA; c++) {
-        const double mean = sum[c] / windows, delta_mean = (latest[c] - earliest[c]) / steps;
+        const double mean = sum[c] / windows, delta_mean = delta_sum[c] / windows;
         const double values[STATISTICS] = {
             [MEAN] = mean,
             [DEVIATION] = sqrt(fmax(0, squares[c] / windows - mean * mean)),
-            [DELTA_DEVIATION] = sqrt(fmax(0, delta_squares[c] / steps - delta_mean * delta_mean)),
+            [DELTA_DEVIATION] = sqrt(fmax(0, delta_squares[c] / windows - delta_mean * delta_mean)),
         };
         for (int s = 0; s < rows->columns / CEPSTRA; s++)
             row[s * CEPSTRA + c] = (float)values[(int)first + s];
