@@ -314,16 +314,16 @@ void plane_sweep(Plane *plane, const float *levels, int level_count, const Progr
                  GArray *taken, size_t *ends)
 {
     g_autofree Candidate *items = g_new(Candidate, level_count * plane->tiles);
-    g_autofree Candidates *runs = g_new(Candidates, level_count);
+    g_autofree Candidates *runs = g_new0(Candidates, level_count);
     for (int step = 0; step < level_count; step++) {
-        runs[step] = (Candidates){.items = items + step * plane->tiles};
+        runs[step].items = items + step * plane->tiles;
         ends[step] = 0;
     }
     GArray *unmerged = g_array_set_size(plane->unmerged, 0);
     for (int front = 0; front < plane->tiles + level_count - 1; front++) {
         if (progress && progress_cancelled(progress))
             break;
-        for (int step = MAX(front - plane->tiles + 1, 0); step < MIN(front + 1, level_count);
+        for (int step = MAX(front - plane->tiles + 1, 0); step <= front && step < level_count;
              step++) {
             const unsigned first = unmerged->len;
             take_from_tiles(plane, front - step, front - step + 1, levels[step], SIZE_MAX,

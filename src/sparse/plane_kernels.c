@@ -186,11 +186,13 @@ static inline Vec subtract(float *at, Vec change, Vec peaks)
     return louder(peaks, value);
 }
 
-/* The whole vectors of a layer that hold bins [centre − reach, centre + reach). */
+/* The whole vectors of a layer that hold bins [centre − reach, centre + reach). The bins that this
+ * rounding adds make the updates truer, so it never goes below eight. */
 static inline Patch bins_around(int centre, int reach, int hop)
 {
-    return (Patch){.low = MAX((centre - reach) & -LANES, 0),
-                   .high = MIN((centre + reach + LANES - 1) & -LANES, hop)};
+    const int grain = MAX(LANES, 8);
+    return (Patch){.low = MAX((centre - reach) & -grain, 0),
+                   .high = MIN((centre + reach + grain - 1) & -grain, hop)};
 }
 
 /* The boundary between short bins that is nearest to a long bin. */

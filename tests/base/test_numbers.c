@@ -53,7 +53,7 @@ static void test_exp_and_log(void)
         x[i] = y[i] = i ? expf((float)(i - 1000) * 0.05F) : 0;
     maths_kernels()->log(y, 1e-20F, COUNT);
     for (int i = 0; i < COUNT; i++) {
-        const double expected = log(fmax(x[i], 1e-20F));
+        const double expected = log((double)fmaxf(x[i], 1e-20F));
         g_assert_cmpfloat_with_epsilon(y[i], expected, 1e-6 * fabs(expected) + 1e-12);
     }
 }

@@ -97,7 +97,7 @@ size_t textbook_count(Book book, const float *signal, size_t count, double srr_d
 typedef struct {
     const Bases *bases;
     int margin, length;
-    float *residual, *scratch, *coefficients[MOST_SCALES], *peaks[MOST_SCALES];
+    float *residual, *scratch, *coefficients, *peaks; /* the last two: [scale][length] */
 } Textbook;
 
 static void transform(const Textbook *t, int from, int to)
@@ -107,9 +107,9 @@ static void transform(const Textbook *t, int from, int to)
         const Mdct *mdct = &t->bases->scales[scale];
         const int hop = mdct->hop, last = MIN((to + hop / 2 - 1) / hop, t->length / hop - 2);
         for (int frame = MAX((from - hop / 2) / hop, 1); frame <= last; frame++) {
-            float *row = t->coefficients[scale] + frame * hop;
+            float *row = t->coefficients + scale * t->length + frame * hop;
             t->bases->kernels->forward(mdct, t->residual + frame * hop - hop / 2, row, t->scratch);
-            t->peaks[scale][frame] = maths->peak(row, (size_t)hop);
+            t->peaks[scale * t->length + frame] = maths->peak(row, (size_t)hop);
         }
     }
 }
@@ -119,13 +119,13 @@ static Atom largest(const Textbook *t)
     int scale = 0, frame = 0, bin = 0;
     for (int s = 0; s < t->bases->count; s++)
         for (int f = 0, end = t->length / t->bases->scales[s].hop; f < end; f++)
-            if (t->peaks[s][f] > t->peaks[scale][frame]) {
+            if (t->peaks[s * t->length + f] > t->peaks[scale * t->length + frame]) {
                 scale = s;
                 frame = f;
             }
     const int hop = t->bases->scales[scale].hop;
-    const float *row = t->coefficients[scale] + frame * hop;
-    while (fabsf(row[bin]) != t->peaks[scale][frame])
+    const float *row = t->coefficients + scale * t->length + frame * hop;
+    while (fabsf(row[bin]) != t->peaks[scale * t->length + frame])
         bin++;
     return (Atom){2 * hop, frame - t->margin / hop, bin, row[bin]};
 }
@@ -137,10 +137,8 @@ GArray *textbook_pursuit(Windows windows, const float *signal, size_t count, dou
     Textbook t = {.bases = bases, .margin = 4 * hop, .length = length};
     t.residual = cpu_floats((size_t)length);
     t.scratch = cpu_floats(2 * (size_t)hop);
-    for (int scale = 0; scale < bases->count; scale++) {
-        t.coefficients[scale] = cpu_floats((size_t)length);
-        t.peaks[scale] = cpu_floats((size_t)(length / bases->scales[scale].hop));
-    }
+    t.coefficients = cpu_floats((size_t)bases->count * (size_t)length);
+    t.peaks = cpu_floats((size_t)bases->count * (size_t)length);
     memcpy(t.residual + t.margin, signal, count * sizeof *signal);
     transform(&t, t.margin, t.margin + (int)count);
 
@@ -155,10 +153,8 @@ GArray *textbook_pursuit(Windows windows, const float *signal, size_t count, dou
         excess -= (double)atom.amplitude * atom.amplitude;
     }
 
-    for (int scale = 0; scale < bases->count; scale++) {
-        free(t.coefficients[scale]);
-        free(t.peaks[scale]);
-    }
+    free(t.coefficients);
+    free(t.peaks);
     free(t.residual);
     free(t.scratch);
     return atoms;
