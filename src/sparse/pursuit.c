@@ -24,7 +24,6 @@ enum {
     VERIFIED_ATOMS = 1000, /* at most */
     SINGLE_ATOMS = 32,     /* chosen one at a time */
     FINE_ATOMS = 512,      /* chosen with FINE_STEP */
-    BUSY_TILE_ATOMS = 8,   /* atoms per tile in one step, from which sweeping pays */
     ROUND_STEPS = 8,       /* sweeping steps between two decisions */
     HUGE_PAGE = 2 << 20,
 };
@@ -309,8 +308,8 @@ static void take_step(Pursuit *pursuit)
         plane_take(&pursuit->plane, pursuit->level, SIZE_MAX, pursuit->atoms);
     mark_step(pursuit, pursuit->atoms->len);
     const bool outgrows_cache = tiles > 4;
-    pursuit->by_tile = outgrows_cache && before >= FINE_ATOMS &&
-                       pursuit->atoms->len - before >= (size_t)tiles * BUSY_TILE_ATOMS;
+    const bool busy = pursuit->atoms->len - before >= (size_t)tiles;
+    pursuit->by_tile = outgrows_cache && busy && before >= FINE_ATOMS;
 }
 
 /* What the caller still needs, whichever comes first. It only sets how far ahead to work. */
