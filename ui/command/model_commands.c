@@ -3,8 +3,12 @@
 
 #include <string.h>
 
-Model *call_stored_model(Call *call, const char *name_or_file, GError **error)
+Model *call_model(Call *call, const char *name_or_file, GError **error)
 {
+    if (!name_or_file || g_str_equal(name_or_file, BUILTIN_MODEL)) {
+        fail(error, "this build has no built-in model; name one with --model");
+        return NULL;
+    }
     const char *path = call_path(call, name_or_file);
     if (strchr(name_or_file, '/'))
         return model_read(path, error);
@@ -26,13 +30,13 @@ static bool run_list(Call *call, GError **error)
 
 static bool run_show(Call *call, GError **error)
 {
-    g_autoptr(Model) model = call_stored_model(call, call_operand(call, 0), error);
+    g_autoptr(Model) model = call_model(call, call_operand(call, 0), error);
     return model && call_show(call, model_table(model), NULL, error);
 }
 
 static bool run_export(Call *call, GError **error)
 {
-    g_autoptr(Model) model = call_stored_model(call, call_operand(call, 0), error);
+    g_autoptr(Model) model = call_model(call, call_operand(call, 0), error);
     const char *path = model ? call_export_path(call, ".model", error) : NULL;
     if (!path || !model_write(model, path, error))
         return false;

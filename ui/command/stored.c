@@ -38,6 +38,8 @@ bool name_check(const char *what, const char *name, GError **error)
                           "'%s' cannot name a %s: a name is not empty, has no '/', and neither "
                           "starts with '-' nor ends with '.npy'",
                           name, what);
+    if (g_str_equal(what, "model") && g_str_equal(name, BUILTIN_MODEL))
+        return fail_usage(error, "'%s' is the built-in model's name; choose another", name);
     return true;
 }
 

@@ -11,8 +11,11 @@ extern const Command dataset_commands[], result_commands[], job_commands[], dict
  * workspace. */
 Dictionary *call_dictionary(Call *call, const char *name_or_npy, int rate, GError **error);
 
-/* A stored model or, if none has that name, a model file. A path opens no workspace. */
-Model *call_stored_model(Call *call, const char *name_or_file, GError **error);
+#define BUILTIN_MODEL "builtin"
+
+/* The built-in model (also for NULL), a stored one or, if none has that name, a model file. Neither
+ * the first nor a path opens a workspace. */
+Model *call_model(Call *call, const char *name_or_file, GError **error);
 
 /* Whether the call may save under `name`: it is free, or this very line made what has it, or
  * --force is given. Frees `taken`, from dictionary_list or model_list, whose column `what` holds
