@@ -48,12 +48,6 @@ static int first_missing(const Form *form)
     return 0;
 }
 
-static void append_word(GString *line, const char *word)
-{
-    g_autofree char *quoted = word_quote(word);
-    g_string_append_printf(line, " %s", quoted);
-}
-
 static char *line_of(const Form *form)
 {
     g_autoptr(GString) operands = g_string_new(NULL);
@@ -67,7 +61,7 @@ static char *line_of(const Form *form)
         if (!field->argument)
             g_string_append_printf(options, " --%s", field->option.name);
         if (field->option.kind != VALUE_NONE)
-            append_word(field->argument ? operands : options, field->value);
+            line_append_word(field->argument ? operands : options, field->value);
     }
     return dashed ? g_strconcat(form->command->name, options->str, " --", operands->str, NULL)
                   : g_strconcat(form->command->name, operands->str, options->str, NULL);

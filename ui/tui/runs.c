@@ -47,6 +47,12 @@ void bench_run(Bench *bench, const char *line)
     start(bench, invocation, error, false);
 }
 
+void line_append_word(GString *line, const char *word)
+{
+    g_autofree char *quoted = word_quote(word);
+    g_string_append_printf(line, " %s", quoted);
+}
+
 static void run_words(Bench *bench, const char *const *words, bool quiet)
 {
     g_autoptr(GError) error = NULL;
