@@ -29,39 +29,48 @@ static void draw_meter(const Bench *bench, Cells *cells, Rect *line)
         draw_text(cells, &rect, STYLE(0), "%3.0f%%", 100 * work.fraction);
 }
 
-/* The other tabs' names are cut to `letters`. */
-static int tabs_width(const Bench *bench, int letters)
+/* The higher `brevity` is, the more of the other tabs' names give way. */
+enum { BRIEFEST = 3 };
+
+static const char *tab_label(const Bench *bench, Tab tab, int brevity)
+{
+    static const char *const SHORT[TAB_COUNT] = {"Data", "Jobs", "Res", "Dict", "Atom", "Time"};
+    if (tab == bench->tab || brevity == 0 || (brevity == 1 && tab != TAB_DICTIONARIES))
+        return tab_names[tab];
+    return brevity == BRIEFEST ? "" : SHORT[tab];
+}
+
+static int tabs_width(const Bench *bench, int brevity)
 {
     int width = 1;
     for (Tab tab = 0; tab < TAB_COUNT; tab++) {
-        const int length = (int)strlen(tab_names[tab]);
-        width += tab == bench->tab ? length + 5 : letters ? MIN(length, letters) + 3 : 2;
+        const int length = (int)strlen(tab_label(bench, tab, brevity));
+        width += length ? length + 3 : 2;
     }
-    return width - 2;
+    return width;
 }
 
+/* Only what would leave room for the meter adds space, so that the tabs stay put. */
 static void draw_header(Bench *bench, Cells *cells, Rect line)
 {
-    enum { WHOLE = 20, SHORT = 4, BRAND = 11 };
-    const int whole = tabs_width(bench, WHOLE), room = line.width;
+    static const char BRAND[] = "atomscope  ";
+    enum { METER_ROOM = 20 };
+    const int spare = line.width - METER_ROOM - tabs_width(bench, 0);
     draw_meter(bench, cells, &line);
-    if (room >= whole + BRAND + TAB_COUNT + 20)
-        draw_text(cells, &line, STYLE(STYLE_BOLD), "atomscope  ");
-    const bool airy = room >= whole + TAB_COUNT + 20 || line.width >= whole + TAB_COUNT;
-    const int letters = line.width >= whole                      ? WHOLE
-                        : line.width >= tabs_width(bench, SHORT) ? SHORT
-                                                                 : 0;
+    if (spare >= (int)strlen(BRAND))
+        draw_text(cells, &line, STYLE(STYLE_BOLD), "%s", BRAND);
+    int brevity = 0;
+    while (brevity < BRIEFEST && tabs_width(bench, brevity) > line.width)
+        brevity++;
     for (Tab tab = 0; tab < TAB_COUNT; tab++) {
+        const char *label = tab_label(bench, tab, brevity);
         if (tab == bench->tab) {
-            Style style = STYLE_KEY;
-            style.flags |= STYLE_REVERSE;
-            draw_text(cells, &line, style, "[%d %s]", tab + 1, tab_names[tab]);
+            draw_text(cells, &line, STYLE_CHOSEN, "[%d %s]", tab + 1, label);
         } else {
             draw_text(cells, &line, STYLE_KEY, "%d", tab + 1);
-            if (letters)
-                draw_text(cells, &line, STYLE(0), " %.*s", letters, tab_names[tab]);
+            draw_text(cells, &line, STYLE(0), "%s%s", *label ? " " : "", label);
         }
-        rect_take_left(&line, 1 + airy);
+        rect_take_left(&line, 1 + (spare >= (int)strlen(BRAND) + TAB_COUNT));
         bench->tab_ends[tab] = line.x;
     }
 }
@@ -136,13 +145,14 @@ static void draw_keys(const View *view, Cells *cells, Rect line)
 static void draw_message(const Bench *bench, Cells *cells, Rect area)
 {
     g_autoptr(GPtrArray) lines = draw_wrap(cells, bench->message, area.width - 4);
-    Rect box = rect_take_bottom(&area, MIN((int)lines->len, area.height - 2));
+    Rect box = rect_take_bottom(&area, MIN((int)lines->len + 1, area.height - 2));
     cells_fill(cells, box, STYLE(0), ' ');
+    box = draw_pane(cells, box, false, "%s", "");
     Rect mark = rect_take_left(&box, 3);
-    draw_text(cells, &mark, bench->complaint ? STYLE_BAD : STYLE_GOOD,
+    draw_text(cells, &mark, bench->complaint ? STYLE_BAD : STYLE_KEY,
               bench->complaint ? " !" : " »");
     rect_take_right(&box, 1);
-    draw_paragraph(cells, &box, bench->complaint ? STYLE_BAD : STYLE_GOOD, bench->message);
+    draw_paragraph(cells, &box, bench->complaint ? STYLE_BAD : STYLE(STYLE_BOLD), bench->message);
 }
 
 static void draw_waiting(const View *view, Cells *cells, Rect area)

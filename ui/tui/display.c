@@ -12,9 +12,11 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
-static const int SIGNALS[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH};
+static const int SIGNALS[] = {SIGINT,   SIGTERM, SIGHUP,  SIGQUIT, SIGTSTP,
+                              SIGWINCH, SIGSEGV, SIGABRT, SIGBUS,  SIGTRAP};
 enum { ESCAPE_DELAY_MS = 15 };
 
 struct Display {
@@ -25,24 +27,13 @@ struct Display {
     bool ascii, cursor;
     char partial[4]; /* the start of a UTF-8 character */
     int partial_length;
+    struct termios modes;
+    char farewell[128]; /* what endwin would send */
     struct sigaction former[G_N_ELEMENTS(SIGNALS)];
 };
 
-static atomic_int signal_wake;
+static Display *_Atomic open_display; /* for the signals' handler */
 static atomic_uint signals_caught;
-
-static void on_signal(int number)
-{
-    const int saved = errno;
-    atomic_fetch_or(&signals_caught, 1U << number);
-    eventfd_write(signal_wake, 1); // NOLINT(bugprone-signal-handler): it is one write(2)
-    errno = saved;
-}
-
-static void catch_signal(int number, struct sigaction *former)
-{
-    sigaction(number, &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, former);
-}
 
 static void restore_process(Display *display)
 {
@@ -50,6 +41,32 @@ static void restore_process(Display *display)
         sigaction(SIGNALS[i], &display->former[i], NULL);
     dup2(display->errors, STDERR_FILENO);
     close(display->errors);
+}
+
+/* A crash gives the terminal back too, and then goes to whoever had its signal before. */
+static void on_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
+{
+    Display *display = open_display;
+    const int saved = errno;
+    if (number == SIGSEGV || number == SIGABRT || number == SIGBUS || number == SIGTRAP) {
+        tcsetattr(STDIN_FILENO, TCSANOW, &display->modes);
+        G_GNUC_UNUSED const ssize_t sent =
+            write(STDOUT_FILENO, display->farewell, strlen(display->farewell));
+        restore_process(display);
+        if (info->si_code <= 0 || number == SIGTRAP) /* a fault comes again by itself */
+            raise(number);
+        return;
+    }
+    atomic_fetch_or(&signals_caught, 1U << number);
+    eventfd_write(display->wake, 1);
+    errno = saved;
+}
+
+static void catch_signal(int number, struct sigaction *former)
+{
+    sigaction(number,
+              &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_RESTART | SA_SIGINFO},
+              former);
 }
 
 /* Terminals of more than 256 colours take them as RGB, but for the first eight. */
@@ -70,7 +87,9 @@ Display *display_open(GError **error)
     }
     setlocale(LC_CTYPE, "");
     Display *display = g_new0(Display, 1);
-    signal_wake = display->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    open_display = display;
+    tcgetattr(STDIN_FILENO, &display->modes);
+    display->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     signals_caught = 0;
     /* Before newterm, which leaves alone the signals that have a handler. */
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNALS); i++)
@@ -89,6 +108,11 @@ Display *display_open(GError **error)
              g_getenv("TERM") ? g_getenv("TERM") : "");
         return NULL;
     }
+    static const char *const UNDOING[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    g_strlcpy(display->farewell, "\033[?1006;1000l", sizeof display->farewell); /* the mouse */
+    for (size_t i = 0; i < G_N_ELEMENTS(UNDOING); i++)
+        if (tigetstr(UNDOING[i]))
+            g_strlcat(display->farewell, tigetstr(UNDOING[i]), sizeof display->farewell);
     raw();
     noecho();
     nonl();
@@ -211,7 +235,7 @@ static Event mouse_event(void)
 {
     MEVENT mouse;
     if (getmouse(&mouse) != OK)
-        return (Event){EVENT_NONE};
+        return (Event){0};
     if (mouse.bstate & (BUTTON4_PRESSED | BUTTON5_PRESSED))
         return (Event){EVENT_WHEEL, mouse.bstate & BUTTON4_PRESSED ? K_UP : K_DOWN, 0, 0};
     return (Event){mouse.bstate & BUTTON1_PRESSED ? EVENT_CLICK : EVENT_NONE, K_NONE, mouse.x,
@@ -250,7 +274,7 @@ static Key translate(Display *display, int code)
 Event display_event(Display *display)
 {
     for (int code; (code = getch()) != ERR;) {
-        Event event = {EVENT_NONE};
+        Event event = {0};
         if (code == K_CONTROL('Z'))
             suspend(display);
         else if (code == K_CONTROL('L') || code == KEY_RESIZE)
@@ -262,5 +286,5 @@ Event display_event(Display *display)
         if (event.kind != EVENT_NONE)
             return event;
     }
-    return (Event){EVENT_NONE};
+    return (Event){0};
 }

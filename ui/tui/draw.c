@@ -57,6 +57,17 @@ void draw_text(Cells *cells, Rect *line, Style style, const char *format, ...)
     rect_take_left(line, cells_text(cells, line->x, line->y, line->width, style, text));
 }
 
+void draw_tail(Cells *cells, Rect *line, Style style, const char *text)
+{
+    g_autofree char *visible = text_visible(text, cells->ascii);
+    const char *start = visible;
+    int width = text_width(visible);
+    for (const int room = line->width - (width > line->width); width > room && *start;
+         start = g_utf8_next_char(start))
+        width -= text_character_width(g_utf8_get_char(start));
+    draw_text(cells, line, style, "%s%s", start > visible ? "…" : "", start);
+}
+
 int draw_width(const Cells *cells, const char *text)
 {
     g_autofree char *visible = text_visible(text, cells->ascii);

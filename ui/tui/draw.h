@@ -6,6 +6,7 @@
 
 #define STYLE_ACCENT ((Style){32, COLOUR_DEFAULT, 0})
 #define STYLE_KEY ((Style){32, COLOUR_DEFAULT, STYLE_BOLD})
+#define STYLE_CHOSEN ((Style){32, COLOUR_DEFAULT, STYLE_BOLD | STYLE_REVERSE})
 #define STYLE_GOOD ((Style){35, COLOUR_DEFAULT, 0})
 #define STYLE_WARNING ((Style){166, COLOUR_DEFAULT, 0})
 #define STYLE_BAD ((Style){160, COLOUR_DEFAULT, STYLE_BOLD})
@@ -20,6 +21,9 @@ Rect rect_inset(Rect rect, int columns); /* from both sides */
 
 /* Writes at the left of `line`, and cuts the columns used from it. */
 void draw_text(Cells *cells, Rect *line, Style style, const char *format, ...) G_GNUC_PRINTF(4, 5);
+
+/* The same for a path or the like, which is cut short at its start. */
+void draw_tail(Cells *cells, Rect *line, Style style, const char *text);
 
 /* Columns that cells_text would need. */
 int draw_width(const Cells *cells, const char *text);

@@ -111,26 +111,28 @@ static void draw_field(const Form *form, int place, Cells *cells, Rect line, int
     const Rect whole = line;
     draw_text(cells, &line, STYLE_KEY, current ? "▸ " : "  ");
     if (!field) {
-        Style style = STYLE_KEY;
-        style.flags |= current ? STYLE_REVERSE : 0;
-        draw_text(cells, &line, style, "[ Run ]");
+        draw_text(cells, &line, current ? STYLE_CHOSEN : STYLE_KEY, "[ Run ]");
         return;
     }
     Rect name = rect_take_left(&line, name_width);
     draw_text(cells, &name, STYLE(field->argument ? STYLE_BOLD : 0), "%s", field->option.name);
+    const int usual = line.width >= 56 ? CLAMP(line.width / 3, 20, 44) : line.width;
     Rect value =
-        rect_take_left(&line, line.width >= 56 ? CLAMP(line.width / 3, 20, 44) : line.width);
+        rect_take_left(&line, MAX(usual, field->value ? draw_width(cells, field->value) + 1 : 0));
     rect_take_right(&value, 1);
     const char *fallback = field->option.fallback;
     if (field->option.kind == VALUE_NONE)
         draw_text(cells, &value, field->value ? STYLE_KEY : STYLE_FAINT,
                   field->value ? "[x]" : "[ ]");
     else if (field->value)
-        draw_text(cells, &value, current ? STYLE(STYLE_BOLD) : STYLE_KEY, "%s", field->value);
+        draw_tail(cells, &value, current ? STYLE(STYLE_BOLD) : STYLE_KEY, field->value);
     else if (is_missing(form, place))
         draw_text(cells, &value, current ? STYLE(0) : STYLE_WARNING, "(needed)");
     else
-        draw_text(cells, &value, current ? STYLE(0) : STYLE_FAINT, "%s", fallback ? fallback : "-");
+        draw_text(cells, &value, current ? STYLE(0) : STYLE_FAINT, "%s",
+                  fallback          ? fallback
+                  : field->argument ? "(optional)"
+                                    : "-");
     if (current)
         cells_add_flags(cells, (Rect){whole.x + 1, whole.y, line.x - whole.x - 1, 1},
                         STYLE_REVERSE);

@@ -52,6 +52,10 @@ static char *preview_dataset(const char *path, Progress *progress)
                     g_tree_nnodes(classes) == 1 ? "" : "es");
     if (g_hash_table_size(groups))
         g_string_append_printf(text, ", %u groups", g_hash_table_size(groups));
+    g_autofree char *manifest = g_build_filename(path, "manifest.csv", NULL);
+    if (g_file_test(manifest, G_FILE_TEST_IS_REGULAR))
+        g_string_append(
+            text, ". To use the groups or folds of the manifest.csv inside, add that instead.");
     GTreeNode *node = g_tree_node_first(classes);
     for (int i = 0; node && i < MOST_CLASSES_SHOWN; node = g_tree_node_next(node), i++)
         g_string_append_printf(text, "\n%6d  %s", GPOINTER_TO_INT(g_tree_node_value(node)),

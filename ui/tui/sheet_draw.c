@@ -114,18 +114,13 @@ static bool scroll_sideways(Sheet *sheet, Rect rect)
 
 static void draw_cell(Cells *cells, const Shown *shown, int y, Style style, const char *text)
 {
-    g_autofree char *visible = text_visible(text, cells->ascii);
-    const int width = text_width(visible);
     Rect rect = {shown->x, y, shown->width, 1};
-    const char *start = visible;
     if (shown->numeric)
-        rect_take_left(&rect, shown->width - width);
-    if (shown->cut_start && width > shown->width) {
-        for (int left = width; left >= shown->width && *start; start = g_utf8_next_char(start))
-            left -= text_character_width(g_utf8_get_char(start));
-        draw_text(cells, &rect, style, "…");
-    }
-    cells_text(cells, rect.x, y, rect.width, style, start);
+        rect_take_left(&rect, shown->width - draw_width(cells, text));
+    if (shown->cut_start)
+        draw_tail(cells, &rect, style, text);
+    else
+        cells_text(cells, rect.x, y, rect.width, style, text);
 }
 
 static void draw_headings(const Sheet *sheet, Cells *cells, int y, bool focused)

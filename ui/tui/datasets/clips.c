@@ -62,8 +62,7 @@ static void draw(View *view, Cells *cells, Rect area)
     const char *problem = sheet_get(self->clips, "problem").text;
     const char *path = sheet_get(self->clips, "path").text;
     if (problem || path)
-        draw_text(cells, &foot, problem ? STYLE_WARNING : STYLE_FAINT, "%s",
-                  problem ? problem : path);
+        draw_tail(cells, &foot, problem ? STYLE_WARNING : STYLE_FAINT, problem ? problem : path);
 }
 
 static void switch_pane(View *view, G_GNUC_UNUSED Key key)

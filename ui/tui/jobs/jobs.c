@@ -131,6 +131,11 @@ static void draw(View *view, Cells *cells, Rect area)
         sheet_draw(self->sheet, cells, rect_take_top(&area, MIN(rows, MAX(area.height / 2, 6))));
         area = draw_pane(cells, area, false, "%s", "");
     }
+    if (self->job && !job_has_ended(self->job)) {
+        Rect foot = rect_inset(rect_take_bottom(&area, 1), 1);
+        draw_text(cells, &foot, STYLE_FAINT,
+                  "The outcome opens here. If you move on, it waits in Jobs.");
+    }
     self->page = area.height / 2;
     if (row >= 0)
         self->log_back =
@@ -144,12 +149,6 @@ static bool is_active(const View *view)
     if (job)
         return !job_has_ended(job);
     return row_of(view) >= 0 && job_row_is_active(table_of(view), (size_t)row_of(view));
-}
-
-static char *status(const View *view)
-{
-    const bool follows = ((const JobsView *)view)->job && is_active(view);
-    return follows ? g_strdup("goes on if you leave") : NULL;
 }
 
 static bool has_outcome(const View *view)
@@ -258,7 +257,6 @@ static const ViewOps OPS = {
              "nothing that it had finished.",
     .bindings = BINDINGS,
     .draw = draw,
-    .status = status,
     .refresh = refresh,
     .clear = clear,
 };
@@ -300,7 +298,7 @@ View *jobs_view_new(Bench *bench)
 
 View *job_view_new(Bench *bench, Job *job, int64_t id)
 {
-    JobsView *self = make(bench, job ? job_invocation(job)->command->name : "");
+    JobsView *self = make(bench, "progress");
     if (id > 0)
         view_set_title(&self->view, "job %" PRId64, id);
     self->single = true;

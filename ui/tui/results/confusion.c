@@ -47,7 +47,7 @@ static Table *class_table(const Confusion *self, bool matrix)
 
 static void score(Confusion *self)
 {
-    scores_free(self->scores);
+    g_clear_pointer(&self->scores, scores_free);
     self->scores = result_scores(self->stored->result, self->row, self->unit);
     sheet_set_table(self->classes, class_table(self, false));
 }

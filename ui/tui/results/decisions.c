@@ -130,7 +130,7 @@ static void draw_recipe(const Clip *clip, Cells *cells, Rect line)
         g_autofree char *name = g_path_get_basename(clip->under.path);
         draw_text(cells, &line, STYLE(0), "%.1f dB over %s: ", clip->under_db, name);
     }
-    draw_text(cells, &line, STYLE_FAINT, "%s", clip->source.path);
+    draw_tail(cells, &line, STYLE_FAINT, clip->source.path);
 }
 
 static void draw(View *view, Cells *cells, Rect area)

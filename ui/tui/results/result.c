@@ -189,10 +189,10 @@ static int list_panes(const ResultView *self, Pane panes[PANE_COUNT])
     return count;
 }
 
-/* A figure's own title lies on the rule. */
 static void draw_figure(const ResultView *self, Pane pane, Cells *cells, Rect rect, bool several)
 {
-    static const char *const TITLES[PANE_COUNT] = {"Confusion", "Noise", "Sweep", "Scales"};
+    static const char *const TITLES[PANE_COUNT] = {"Confusion (a row is a true class)", "Noise",
+                                                   "Sweep", "Scales"};
     rect = draw_pane(cells, rect, several && pane == self->pane, "%s", TITLES[pane]);
     figure_draw(self->figures[pane], cells, rect_inset(rect, 1));
 }
