@@ -56,10 +56,11 @@ static double energy(const float *x, size_t count)
  * results clear of the slow subnormal range. */
 static void exp_all(float *x, size_t count)
 {
+    for (size_t i = 0; i < count; i++) /* apart, or gcc leaves the next loop scalar */
+        x[i] = x[i] < -40 ? -40 : x[i];
     for (size_t i = 0; i < count; i++) {
-        const float clamped = x[i] < -40 ? -40 : x[i];
-        const int32_t n = (int32_t)(clamped * 1.44269504F - 0.5F);
-        const float f = (clamped - (float)n * 0.693359375F) + (float)n * 2.12194440e-4F;
+        const int32_t n = (int32_t)(x[i] * 1.44269504F - 0.5F);
+        const float f = (x[i] - (float)n * 0.693359375F) + (float)n * 2.12194440e-4F;
         const float series =
             1 +
             f * (1 + f * (1 / 2.F + f * (1 / 6.F + f * (1 / 24.F + f * (1 / 120.F + f / 720)))));

@@ -35,6 +35,9 @@ typedef int32_t VecInt __attribute__((vector_size(4 * LANES)));
 #define LANE_PARTNER(i) ((i) ^ 1)
 #define VEC_SHUFFLE(a, b, f) __builtin_shufflevector(a, b, EACH_LANE(f))
 
+/* A loop that is unrolled whole, so that the arrays it indexes stay in registers. */
+#define foreach(i, count) _Pragma("GCC unroll 16") for (int(i) = 0; (i) < (count); (i)++)
+
 static inline Vec vec_load(const float *from)
 {
     Vec v;

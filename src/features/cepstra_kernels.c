@@ -4,8 +4,6 @@
 
 #define LANE_REAL(i) (2 * (i))
 #define LANE_IMAGINARY(i) (2 * (i) + 1)
-/* A loop that is unrolled whole, so that the arrays it indexes stay in registers. */
-#define foreach(i, count) _Pragma("GCC unroll 10") for (int(i) = 0; (i) < (count); (i)++)
 
 static void taper(float *out, const float *samples, const float *window, int count)
 {

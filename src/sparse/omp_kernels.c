@@ -16,8 +16,6 @@
  * half the registers, so their matrix product takes a tile in several strips. */
 enum { TILE_VECTORS = LANES == 16 ? 5 : 10, TILE = TILE_VECTORS * LANES };
 enum { STRIP_VECTORS = LANES == 16 ? 5 : 2, STRIP = STRIP_VECTORS * LANES, STRIP_FRAMES = 4 };
-/* A loop that is unrolled whole, so that the arrays it indexes stay in registers. */
-#define foreach(i, count) _Pragma("GCC unroll 10") for (int(i) = 0; (i) < (count); (i)++)
 
 /* In a cache line; and of a basis, in the first-level cache beside the rest of a sweep. */
 enum { LINE_FLOATS = 16, CACHED_FLOATS = 6000 };

@@ -35,12 +35,10 @@ static inline void measure(const Layer *layer, int first, int end)
         Vec peaks[TOGETHER] = {{0}};
         for (int frame = first; frame < end; frame++)
             for (int i = band * width; i < (band + 1) * width; i += LANES)
-#pragma GCC unroll 4
-                for (int b = 0; b < TOGETHER; b++)
+                foreach (b, TOGETHER)
                     peaks[b] = louder(peaks[b], vec_load(layer_row(layer, frame) + i +
                                                          ((b * width) & (layer->hop - 1))));
-#pragma GCC unroll 4
-        for (int b = 0; b < TOGETHER; b++) {
+        foreach (b, TOGETHER) {
             float *ceiling = ceilings + ((band + b) & (bands - 1));
             const float peak = vec_peak(peaks[b]);
             *ceiling = MAX(*ceiling, peak);
@@ -94,8 +92,7 @@ static inline float scan_cell(const Layer *layer, int scale, int slice, int band
         /* Hits are rare and come at random, so they are only noted here, without a branch. */
         uint16_t hits[SMALLEST_CELL / NARROWEST_BAND];
         unsigned runs = 0;
-#pragma GCC unroll 16
-        for (int run = 0; run < SMALLEST_CELL / NARROWEST_BAND; run++) {
+        foreach (run, SMALLEST_CELL / NARROWEST_BAND) {
             const int i = start + run * NARROWEST_BAND;
             const float *values = corner + i + (i >> layer->band_bits) * (layer->stride - width);
             unsigned bits = 0;

@@ -9,8 +9,6 @@
 #include <math.h>
 
 enum { MAX_ITERATIONS = 100, GROUP = 4 };
-/* A loop that is unrolled whole, so that the arrays it indexes stay in registers. */
-#define foreach(i, count) _Pragma("GCC unroll 10") for (int(i) = 0; (i) < (count); (i)++)
 #define INLINE static inline __attribute__((always_inline)) /* so that `count` is a constant */
 
 /* E, by its parts. */
