@@ -234,6 +234,14 @@ Corpus *dataset_load(Workspace *workspace, const char *name, Task *task, GError 
         fail(error, "every clip of '%s' is silent, unreadable or excluded", name);
         return NULL;
     }
+    size_t faulty = 0;
+    for (size_t i = 0; i < roster->members->len; i++) {
+        const ClipState state = roster_member(roster, i)->state;
+        faulty += state == CLIP_SILENT || state == CLIP_UNREADABLE;
+    }
+    if (faulty)
+        progress_notice(task->progress, NOTICE_INFO,
+                        "%s: clips left out as silent or unreadable: %zu", name, faulty);
     return g_steal_pointer(&corpus);
 }
 

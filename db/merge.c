@@ -225,7 +225,7 @@ static bool merge_cache(Merge *merge, GError **error)
 {
     Sql *from = merge->from->sql, *to = merge->to->sql;
     Query *row = sql_query(from, "SELECT key, value FROM cache ORDER BY value");
-    const int64_t now = g_get_real_time();
+    const int64_t now = g_get_real_time(), before = sql_int(to, "SELECT count(*) FROM cache");
     for (bool more = true; more;) {
         sql_write(to);
         size_t bytes = 0;
@@ -249,11 +249,11 @@ static bool merge_cache(Merge *merge, GError **error)
         if (!merge_end(merge, error))
             return false;
     }
-    const int64_t size = sql_int(from, "SELECT cache_bytes FROM state");
-    if (sql_int(to, "SELECT cache_bytes + ? > cache_cap FROM state", as_int(size)) && merge->added)
+    const int64_t after = sql_int(to, "SELECT count(*) FROM cache");
+    if (after < before + (int64_t)merge->added)
         progress_notice(merge->task->progress, NOTICE_WARNING,
-                        "the cache is near its cap, where it drops its oldest entries; "
-                        "`workspace prune --cap SIZE` raises the cap");
+                        "the cache reached its cap and dropped entries; raise it with "
+                        "`workspace prune --cap SIZE`, and merge again");
     return merge_end(merge, error);
 }
 

@@ -125,6 +125,8 @@ static void test_history_plays_elsewhere(void)
 
 static void test_removing(void)
 {
+    run_ok("dataset exclude d music/3.wav");
+    run_refused(0, "have changed since result 1", "rerun 1");
     run_refused(1, "results 1, 2", "dataset remove d");
     run_ok("dataset remove d --force");
     run_refused(2, "--cap", "workspace prune --cap lots");

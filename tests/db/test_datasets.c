@@ -71,7 +71,7 @@ static void test_odd_files(void)
         g_autofree char *name = g_build_filename("music", names[i], NULL);
         assert_clip(workspace, "d", name, "state", "ok");
     }
-    load_hash(workspace, 13, NULL);
+    load_hash(workspace, 13, "silent or unreadable: 2");
 
     g_autoptr(Table) classes = dataset_classes(workspace, "d", NULL);
     g_assert_cmpstr(table_get(classes, 1, "class").text, ==, "speech");

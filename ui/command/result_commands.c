@@ -127,11 +127,16 @@ static bool run_compare(Call *call, GError **error)
 
 static bool run_rerun(Call *call, GError **error)
 {
-    const int64_t id = find_operand(call, 0, error);
-    g_autoptr(Table) record =
-        id ? result_record(call_workspace(call, WORKSPACE_READ, NULL), id, error) : NULL;
-    return record && call_run_stored(call, table_get(record, 0, "command").text,
-                                     table_get(record, 0, "directory").text, 0, error);
+    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
+    g_autoptr(Pick) old = workspace ? pick_open(workspace, call_operand(call, 0), error) : NULL;
+    if (!old || !call_run_stored(call, table_get(old->record, 0, "command").text,
+                                 table_get(old->record, 0, "directory").text, 0, error))
+        return false;
+    g_autoptr(Result) fresh = result_load(workspace, call->wish.id, NULL);
+    if (fresh && !hash_equal(fresh->data, old->result->data))
+        call_warn(call, "the clips or their labels have changed since result %s was made",
+                  call_operand(call, 0));
+    return true;
 }
 
 static const Option show_options[] = {

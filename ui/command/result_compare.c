@@ -66,7 +66,7 @@ static char *differences_text(const Entrant *baseline, const Entrant *other)
                 continue;
             g_string_append_printf(text, "%s%s", text->len ? "; " : "", name);
             if (!g_str_equal(name, "data") && !g_str_equal(name, "protocol"))
-                g_string_append_printf(text, " %s > %s", before ? before : "none",
+                g_string_append_printf(text, " %s -> %s", before ? before : "none",
                                        after ? after : "none");
         }
     return g_string_free(text, false);

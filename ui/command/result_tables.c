@@ -190,7 +190,7 @@ static void put_setting(Table *table, const char *setting, const char *value)
     if (!value)
         return;
     table_put_text(table, setting);
-    table_put_setting(table, value);
+    table_put_text(table, value);
 }
 
 /* The distinct values that the rows have in the text field at `offset`. */
