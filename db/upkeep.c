@@ -101,30 +101,38 @@ static void check_imported(Check *check)
     check_values(check, "SELECT bytes, 1 FROM imported_value", "imported features are damaged");
 }
 
-static void check_dictionaries(Check *check)
+static void check_named(Check *check, GStrv (*list)(Workspace *, GError **),
+                        void (*load)(Workspace *, const char *, GError **))
 {
     GError *fault = NULL;
-    g_auto(GStrv) names = dictionary_names(check->workspace, &fault);
+    g_auto(GStrv) names = list(check->workspace, &fault);
     if (!names)
         judge(check, fault);
     for (char **name = names; name && *name; name++) {
         fault = NULL;
-        dictionary_free(dictionary_load(check->workspace, *name, &fault));
+        load(check->workspace, *name, &fault);
         judge(check, fault);
     }
 }
 
+static void try_dictionary(Workspace *workspace, const char *name, GError **error)
+{
+    dictionary_free(dictionary_load(workspace, name, error));
+}
+
+static void try_model(Workspace *workspace, const char *name, GError **error)
+{
+    model_free(model_load(workspace, name, error));
+}
+
+static void check_dictionaries(Check *check)
+{
+    check_named(check, dictionary_names, try_dictionary);
+}
+
 static void check_models(Check *check)
 {
-    GError *fault = NULL;
-    g_auto(GStrv) names = model_names(check->workspace, &fault);
-    if (!names)
-        judge(check, fault);
-    for (char **name = names; name && *name; name++) {
-        fault = NULL;
-        model_free(model_load(check->workspace, *name, &fault));
-        judge(check, fault);
-    }
+    check_named(check, model_names, try_model);
 }
 
 static void check_results(Check *check)

@@ -186,7 +186,8 @@ const Command result_commands[] = {
     {.name = "show",
      .summary = "print or draw a stored result",
      .details =
-         "ID is a result's number or name; ID.ROW picks one of its rows, from 1.\n"
+         "ID is a result's number or name, or `last` for the newest; ID.ROW picks one of its rows, "
+         "from 1.\n"
          "The parts are: scores, as `evaluate` printed them; confusion, with a line for each true "
          "class, a column for each class said, their deviations over the folds, precision and F1; "
          "clips, the most wrong first; settings; sar, the classes' SAR centroids; and scatter, the "
