@@ -9,7 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum { PATIENCE_S = 90, POLL_US = 5000 };
+enum { PATIENCE_S = 6, POLL_US = 5000 };
 
 struct Terminal {
     char *socket, *screen;

@@ -292,12 +292,12 @@ static void clear(View *view)
 static const Binding BINDINGS[] = {
     {"a", "add this", "add the folder or manifest under the cursor as a dataset", add, can_add},
     {"Enter", "open", "go into the folder", go_down, on_folder},
-    {"Right", NULL, "the same", go_down, on_folder},
+    {"Right", NULL, NULL, go_down, on_folder},
     {"Enter", NULL, "on a manifest: add it", add, on_manifest},
     {"Enter", "choose", "on a recording: choose it", choose, can_choose},
     {"p", "play", "play the recording", play, on_audio},
     {"Left", "up", "go to the folder above", go_up, NULL},
-    {"Backspace", NULL, "the same", go_up, NULL},
+    {"Backspace", NULL, NULL, go_up, NULL},
     {"o", "go to", "type a path", ask_folder, NULL},
     {0},
 };

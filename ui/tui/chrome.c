@@ -50,7 +50,7 @@ static int tabs_width(const Bench *bench, int brevity)
     return width;
 }
 
-/* Only what would leave room for the meter adds space, so that the tabs stay put. */
+/* The name shows only where the meter would fit too, so that it does not come and go. */
 static void draw_header(Bench *bench, Cells *cells, Rect line)
 {
     static const char BRAND[] = "atomscope  ";
@@ -62,6 +62,7 @@ static void draw_header(Bench *bench, Cells *cells, Rect line)
     int brevity = 0;
     while (brevity < BRIEFEST && tabs_width(bench, brevity) > line.width)
         brevity++;
+    const bool airy = line.width >= tabs_width(bench, 0) + TAB_COUNT - 1;
     for (Tab tab = 0; tab < TAB_COUNT; tab++) {
         const char *label = tab_label(bench, tab, brevity);
         if (tab == bench->tab) {
@@ -70,7 +71,7 @@ static void draw_header(Bench *bench, Cells *cells, Rect line)
             draw_text(cells, &line, STYLE_KEY, "%d", tab + 1);
             draw_text(cells, &line, STYLE(0), "%s%s", *label ? " " : "", label);
         }
-        rect_take_left(&line, 1 + (spare >= (int)strlen(BRAND) + TAB_COUNT));
+        rect_take_left(&line, 1 + airy);
         bench->tab_ends[tab] = line.x;
     }
 }

@@ -122,7 +122,8 @@ static void clear(View *view)
 }
 
 static const Binding BINDINGS[] = {
-    {"Up Down PgUp PgDn Home End Space", "scroll", "scroll", scroll, overflows},
+    {"Up Down", "scroll", "scroll", scroll, overflows},
+    {"Space PgUp PgDn Home End", NULL, "scroll far", scroll, overflows},
     {0},
 };
 
@@ -141,6 +142,16 @@ bool view_is_help(const View *view)
     return view->ops == &OPS && ((const TextView *)view)->help;
 }
 
+static void append_binding(GString *text, const Binding *binding)
+{
+    g_autoptr(GString) names = g_string_new(binding->keys);
+    for (const Binding *more = binding + 1; more->keys && !more->help; more++)
+        if (!keys_include(names->str, keys_first(more->keys)))
+            g_string_append_printf(names, " %s", more->keys);
+    g_autofree char *keys = help_keys(names->str, !text_is_utf8(), false);
+    g_string_append_printf(text, "%s\t%s\n", keys, binding->help);
+}
+
 View *help_view_new(View *subject)
 {
     static const char *const HEADINGS[BINDING_TABLES] = {"Here", "In lists", "Everywhere"};
@@ -152,12 +163,9 @@ View *help_view_new(View *subject)
     for (int i = 0; i < BINDING_TABLES; i++) {
         if (tables[i])
             g_string_append_printf(text, "\t%s\n", HEADINGS[i]);
-        for (const Binding *binding = tables[i]; binding && binding->keys; binding++) {
-            if (i > 0 && !help_in_force(subject, binding) && !keys_include(binding->keys, K_ESCAPE))
-                continue;
-            g_autofree char *keys = help_keys(binding->keys, !text_is_utf8(), false);
-            g_string_append_printf(text, "%s\t%s\n", keys, binding->help);
-        }
+        for (const Binding *binding = tables[i]; binding && binding->keys; binding++)
+            if (binding->help && (i == 0 || help_in_force(subject, binding) || keys_first(binding->keys) == K_ESCAPE))
+                append_binding(text, binding);
     }
     g_string_append(text, "\tCommands, after : or in the shell; add --help for their options\n");
     const Command *command;

@@ -55,6 +55,31 @@ static void show(View *view)
         view_load(view, &OPS, g_memdup2(&(Copying){output_of(view)->table, NULL}, sizeof(Copying)));
 }
 
+/* The cursor's row as names and values, for a table that is wider than the screen. */
+static void draw_record(const Sheet *sheet, Cells *cells, Rect area)
+{
+    const Table *table = sheet_table(sheet);
+    const size_t row = (size_t)sheet_row(sheet), count = MIN(table_columns(table), 1000);
+    area = rect_inset(draw_pane(cells, area, false, "This row"), 1);
+    int name_width = 0;
+    for (size_t i = 0; i < count; i++)
+        name_width = MAX(name_width, draw_width(cells, table_column(table, i).name) + 2);
+    name_width = MIN(name_width, area.width / 2);
+    const int needed = ((int)count + area.height - 1) / area.height;
+    const int across = MAX(MIN(needed, area.width / (name_width + 12)), 1);
+    const size_t shown = (size_t)across * area.height, chosen = (size_t)sheet_column(sheet);
+    Rect column = {0};
+    for (size_t first = chosen / shown * shown, i = first; i < MIN(first + shown, table_columns(table)); i++) {
+        if (column.height == 0)
+            column = rect_take_left(&area, area.width / (across - (int)(i - first) / area.height));
+        Rect line = rect_take_top(&column, 1), name = rect_take_left(&line, name_width);
+        CellBuffer buffer;
+        rect_take_right(&line, 1);
+        draw_text(cells, &name, i == chosen ? STYLE_KEY : STYLE_FAINT, "%s", table_column(table, i).name);
+        draw_text(cells, &line, STYLE(0), "%s", table_format(table, row, i, &buffer));
+    }
+}
+
 static void draw(View *view, Cells *cells, Rect area)
 {
     const OutputView *self = (OutputView *)view;
@@ -75,6 +100,12 @@ static void draw(View *view, Cells *cells, Rect area)
     if (output->figure && area.height - table_height >= 8) {
         const Rect lower = rect_take_bottom(&area, area.height - table_height);
         figure_draw(output->figure, cells, rect_inset(draw_pane(cells, lower, false, "%s", ""), 1));
+    } else if (area.height - table_height >= 4 && view_has_row(view) &&
+               sheet_natural_width(self->sheet) > area.width) {
+        const int wanted = (int)MIN(table_columns(output->table), 1000) + 1;
+        Rect lower = area;
+        area = rect_take_top(&lower, MAX(table_height, MIN(rows, area.height - wanted)));
+        draw_record(self->sheet, cells, lower);
     }
     sheet_draw(self->sheet, cells, area);
     if (rows == 1)

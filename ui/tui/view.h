@@ -23,7 +23,7 @@ typedef struct View View;
 typedef struct {
     const char *keys;  /* as keys_include takes them, such as ", ."; NULL ends a table */
     const char *label; /* a word or two for the bottom line, which fills in order; may be NULL */
-    const char *help;  /* a phrase for `?` */
+    const char *help;  /* a phrase for `?`, or NULL for further keys of the binding above */
     void (*run)(View *view, Key key);
     bool (*applies)(const View *view); /* NULL for always */
 } Binding;

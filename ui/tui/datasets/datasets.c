@@ -30,7 +30,10 @@ Table *with_lengths(Table *table)
     if (!plain)
         return NULL;
     Table *wider = table_new_like(plain);
-    table_add_columns(wider, "length");
+    table_add_columns(wider, "length,share:0");
+    double total = 0;
+    for (size_t row = 0; row < table_rows(plain); row++)
+        total += table_get(plain, row, "seconds").number;
     for (size_t row = 0; row < table_rows(plain); row++) {
         for (size_t i = 0; i < table_columns(plain); i++) {
             const Cell cell = table_cell(plain, row, i);
@@ -41,6 +44,7 @@ Table *with_lengths(Table *table)
         const double seconds = table_get(plain, row, "seconds").number;
         g_autofree char *length = length_text(seconds);
         table_put(wider, (Cell){length, seconds});
+        table_put_number(wider, 100 * seconds / total);
     }
     return wider;
 }
@@ -50,10 +54,22 @@ Table *query_classes(Workspace *workspace, const char *name, GError **error)
     return with_lengths(dataset_classes(workspace, name, error));
 }
 
+static bool paint_share(G_GNUC_UNUSED const View *view, const Table *table, size_t row, const char *column, Cells *cells, Rect rect)
+{
+    if (!g_str_equal(column, "share"))
+        return false;
+    const double percent = table_get(table, row, column).number;
+    Rect number = rect_take_right(&rect, 5);
+    cells_meter(cells, rect.x, rect.y, rect.width, percent / 100, cells_series_style(cells, (int)row));
+    draw_text(cells, &number, STYLE(0), "%4.0f%%", percent);
+    return true;
+}
+
 Sheet *classes_sheet_new(View *view)
 {
-    return sheet_new(view, (SheetOptions){.columns = "class*,clips,groups,length,unreadable,silent,"
-                                                     "duplicate,excluded,rates=rates (Hz)*?"});
+    static const char COLUMNS[] = "class*,clips,groups,length,unreadable,silent,duplicate,excluded,"
+                                  "share=share of the audio?,rates=rates (Hz)*?";
+    return sheet_new(view, (SheetOptions){.columns = COLUMNS, .paint = paint_share, .still = true});
 }
 
 void dataset_rescan_named(Bench *bench, const char *name)

@@ -3,7 +3,7 @@
 
 #include "ui/tui/sheet.h"
 
-/* Takes a table with a `seconds` column, or NULL, and returns it with a `length` to read as well.
+/* Takes a table with a `seconds` column, or NULL, and returns it with a `length` and a `share`.
  * Counts of zero in the columns that count problems become blanks. */
 Table *with_lengths(Table *table);
 

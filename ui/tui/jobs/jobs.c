@@ -247,7 +247,7 @@ static const Binding BINDINGS[] = {
     {"i", "log", "the job and its log, on the whole screen", open_job, view_has_row},
     {"o", "output", "the tables that the command yielded", open_output, has_output},
     {"R", "edit", "the job's command in a form, to change it and run it", edit, has_command},
-    {"Up Down PgUp PgDn Home End", NULL, "scroll the log", scroll_log, is_single},
+    {"Up Down PgUp PgDn", NULL, "on one job's screen: scroll its log", scroll_log, is_single},
     {0},
 };
 
@@ -266,13 +266,13 @@ static Style style_row(G_GNUC_UNUSED const View *view, const Table *table, size_
     return jobs_row_style(table, row);
 }
 
-static bool paint_progress(const View *view, size_t row, const char *column, Cells *cells,
+static bool paint_progress(G_GNUC_UNUSED const View *view, const Table *table, size_t row, const char *column, Cells *cells,
                            Rect rect)
 {
     if (!g_str_equal(column, "progress"))
         return false;
-    const double percent = table_get(table_of(view), row, column).number;
-    if (!jobs_row_is(table_of(view), row, JOB_DONE))
+    const double percent = table_get(table, row, column).number;
+    if (!jobs_row_is(table, row, JOB_DONE))
         cells_meter(cells, rect.x, rect.y, rect.width, percent / 100, STYLE_ACCENT);
     return true;
 }

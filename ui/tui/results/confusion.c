@@ -21,35 +21,11 @@ static const char *class_name(const Confusion *self, int class)
     return self->stored->result->classes->pdata[class];
 }
 
-/* With `matrix`, each class's row of the matrix too. */
-static Table *class_table(const Confusion *self, bool matrix)
-{
-    const Scores *scores = self->scores;
-    const int count = scores->classes;
-    Table *table = table_new("class,recall:1,precision:1,f1:1");
-    table_add_column(table, 0, "%ss", unit_name(self->unit));
-    for (int said = 0; matrix && said < count; said++)
-        table_add_column(table, 1, "said_%s", class_name(self, said));
-    for (int truth = 0; truth < count; truth++) {
-        double total = 0;
-        for (int said = 0; said < count; said++)
-            total += scores->counts[truth * count + said];
-        table_put_text(table, class_name(self, truth));
-        table_put_number(table, scores->shares[truth * count + truth]);
-        table_put_number(table, scores->precision[truth]);
-        table_put_number(table, scores->f1[truth]);
-        table_put_number(table, total);
-        for (int said = 0; matrix && said < count; said++)
-            table_put_number(table, scores->shares[truth * count + said]);
-    }
-    return table;
-}
-
 static void score(Confusion *self)
 {
     g_clear_pointer(&self->scores, scores_free);
     self->scores = result_scores(self->stored->result, self->row, self->unit);
-    sheet_set_table(self->classes, class_table(self, false));
+    sheet_set_table(self->classes, class_scores_table(self->stored->result, self->scores, self->unit, false));
 }
 
 static void draw(View *view, Cells *cells, Rect area)
@@ -60,8 +36,7 @@ static void draw(View *view, Cells *cells, Rect area)
     draw_leak_mark(result, cells, &area);
     const int matrix_height = count + 4;
     const int table_height = area.height - matrix_height - 1 >= count + 2 ? count + 2 : 0;
-    Rect matrix = rect_take_top(&area, MIN(area.height - table_height - 1, 5 * count + 5));
-    matrix.width = MIN(matrix.width, 20 * count + 40);
+    Rect matrix = rect_take_top(&area, MIN(area.height - table_height - 1, 3 * count + 3));
     g_autoptr(Figure) figure = result_confusion_figure(result, self->row, self->unit, cell);
     figure_draw(figure, cells, rect_inset(matrix, 1));
 
@@ -110,7 +85,8 @@ static void switch_unit(View *view, G_GNUC_UNUSED Key key)
 
 static Table *export_table(View *view)
 {
-    return class_table((Confusion *)view, true);
+    const Confusion *self = (Confusion *)view;
+    return class_scores_table(self->stored->result, self->scores, self->unit, true);
 }
 
 static Figure *export_figure(View *view)

@@ -2,6 +2,7 @@
 #include "ui/tui/results/results.h"
 
 #include "db/results.h"
+#include "ui/command/result_figures.h"
 #include "ui/tui/bench.h"
 #include "ui/tui/draw.h"
 #include "ui/tui/question.h"
@@ -12,7 +13,49 @@ typedef struct {
     View view;
     int64_t asked; /* the result that a question is about */
     GStrv removal; /* the command that a confirmation is about */
+    Figure *figure; /* of the result `drawn` */
+    int64_t drawn;
 } Results;
+
+typedef struct {
+    int64_t id;
+    Figure *figure;
+} Preview;
+
+static int64_t id_of(const View *view)
+{
+    return (int64_t)sheet_get(view->sheet, "result").number;
+}
+
+static bool make_preview(Load *load, G_GNUC_UNUSED Task *task, void *data, G_GNUC_UNUSED GError **error)
+{
+    Preview *preview = data;
+    Workspace *workspace = load_workspace(load, NULL);
+    g_autoptr(Result) result = workspace ? result_load(workspace, preview->id, NULL) : NULL;
+    preview->figure = result ? result_figure(result) : NULL;
+    return true; /* opening the result tells what is wrong with it */
+}
+
+static void previewed(View *view, void *data)
+{
+    Results *self = (Results *)view;
+    figure_free(self->figure);
+    self->figure = g_steal_pointer(&((Preview *)data)->figure);
+    self->drawn = ((Preview *)data)->id;
+}
+
+static void free_preview(void *data)
+{
+    figure_free(((Preview *)data)->figure);
+    g_free(data);
+}
+
+static void preview(View *view)
+{
+    static const LoadOps OPS = {make_preview, previewed, free_preview, false};
+    if (view_has_row(view))
+        view_load(view, &OPS, g_memdup2(&(Preview){id_of(view), NULL}, sizeof(Preview)));
+}
 
 /* The newest comes first. */
 static Table *query(Workspace *workspace, G_GNUC_UNUSED const char *name, GError **error)
@@ -33,6 +76,7 @@ static void loaded(View *view, Table *table)
     sheet_set_table(view->sheet, table);
     if (on_top)
         sheet_go_to(view->sheet, 0);
+    preview(view);
     view->ready = true;
 }
 
@@ -50,7 +94,7 @@ static void draw(View *view, Cells *cells, Rect area)
                     "n\tstart an experiment\n1\tadd a dataset, or run the demo");
         return;
     }
-    const int foot = area.height > 15 ? 5 : 3;
+    const int foot = area.height > 30 ? area.height / 2 : area.height > 15 ? 5 : 3;
     sheet_draw(view->sheet, cells,
                rect_take_top(&area, (int)MIN(count + 2, (size_t)(area.height - foot))));
     if (!view_has_row(view))
@@ -61,11 +105,11 @@ static void draw(View *view, Cells *cells, Rect area)
     if (note)
         draw_paragraph(cells, &area, STYLE(0), note);
     draw_paragraph(cells, &area, STYLE_ACCENT, sheet_get(view->sheet, "command").text);
-}
-
-static int64_t id_of(const View *view)
-{
-    return (int64_t)sheet_get(view->sheet, "result").number;
+    const Results *self = (Results *)view;
+    area.height = MIN(area.height, 30);
+    area.width = MIN(area.width, 130);
+    if (self->figure && self->drawn == id_of(view) && area.height >= 9)
+        figure_draw(self->figure, cells, area);
 }
 
 static void open_result(View *view, G_GNUC_UNUSED Key key)
@@ -149,6 +193,7 @@ static void clear(View *view)
 {
     sheet_free(view->sheet);
     g_strfreev(((Results *)view)->removal);
+    figure_free(((Results *)view)->figure);
 }
 
 static const Binding BINDINGS[] = {
@@ -179,6 +224,6 @@ View *results_view_new(Bench *bench)
                                   "clip_accuracy=clips %,frame_accuracy=frames %?,rows?,created?,"
                                   "protocol*?,note*?",
                        .marks = true,
-                       .style = style_row});
+                       .style = style_row, .moved = preview});
     return &self->view;
 }

@@ -19,6 +19,7 @@ typedef struct {
     Table *record;
     Unit unit;
     GArray *rows; /* int: the result's row for each cell of the grid, or −1 */
+    Sheet *classes; /* of the cell under the cursor */
     Figure *figures[PANE_COUNT];
     Pane pane; /* that has the focus */
     bool zoomed;
@@ -72,7 +73,12 @@ static void moved(View *view)
 {
     if (sheet_column(view->sheet) == 0)
         sheet_go_to_column(view->sheet, table_column(sheet_table(view->sheet), 1).name);
-    remake_figure((ResultView *)view, PANE_CONFUSION);
+    ResultView *self = (ResultView *)view;
+    remake_figure(self, PANE_CONFUSION);
+    if (on_cell(view)) {
+        g_autoptr(Scores) scores = result_scores(result_of(view), (size_t)chosen_row(view), self->unit);
+        sheet_set_table(self->classes, class_scores_table(result_of(view), scores, self->unit, false));
+    }
 }
 
 static guint place_in(GPtrArray *names, const char *name)
@@ -191,9 +197,16 @@ static int list_panes(const ResultView *self, Pane panes[PANE_COUNT])
 
 static void draw_figure(const ResultView *self, Pane pane, Cells *cells, Rect rect, bool several)
 {
-    static const char *const TITLES[PANE_COUNT] = {"Confusion (a row is a true class)", "Noise",
+    static const char *const TITLES[PANE_COUNT] = {"Confusion, true class by row", "Noise",
                                                    "Sweep", "Scales"};
     rect = draw_pane(cells, rect, several && pane == self->pane, "%s", TITLES[pane]);
+    const int classes = (int)self->stored->result->classes->len;
+    if (pane == PANE_CONFUSION && rect.height >= 2 * classes + 5) {
+        const int tall = 3 * classes + 4, matrix = rect.height > tall + classes ? tall : classes + 4;
+        const Rect upper = rect_take_top(&rect, matrix);
+        sheet_draw(self->classes, cells, rect);
+        rect = upper;
+    }
     figure_draw(self->figures[pane], cells, rect_inset(rect, 1));
 }
 
@@ -340,6 +353,7 @@ static void clear(View *view)
 {
     ResultView *self = (ResultView *)view;
     sheet_free(view->sheet);
+    sheet_free(self->classes);
     stored_unref(self->stored);
     table_free(self->record);
     g_array_unref(self->rows);
@@ -352,9 +366,9 @@ static const Binding BINDINGS[] = {
      on_cell},
     {"Tab", "figure", "the next figure; z enlarges it and e exports it", next_pane,
      has_several_figures},
-    {"BackTab", NULL, "the figure before", next_pane, has_several_figures},
-    {"f", "frames", "count frames", switch_unit, counts_clips},
-    {"f", "clips", "count clips, each by its frames' votes", switch_unit, NULL},
+    {"BackTab", NULL, NULL, next_pane, has_several_figures},
+    {"f", "frames", "count frames, or clips by their frames' votes", switch_unit, counts_clips},
+    {"f", "clips", NULL, switch_unit, NULL},
     {"w", "worst", "all of this cell's clips, the most wrong first", go_deeper, on_cell},
     {"v", "scatter", "the frames on the discriminant axes", go_deeper, on_cell},
     {"Esc", NULL, "show the table again", zoom, is_zoomed},
@@ -386,6 +400,7 @@ View *result_view_new(Bench *bench, int64_t id)
     ResultView *self = view_new(bench, &OPS, sizeof *self, "%" PRId64, id);
     self->id = id;
     self->unit = UNIT_CLIP;
+    self->classes = sheet_new(&self->view, (SheetOptions){.columns = "class*,recall,precision,f1=F1,clips?,frames?", .still = true});
     self->rows = g_array_new(false, false, sizeof(int));
     return &self->view;
 }

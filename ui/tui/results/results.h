@@ -22,6 +22,9 @@ char *result_cell_name(const Result *result, size_t row);
 
 const char *unit_name(Unit unit); /* "frame" or "clip" */
 
+/* Each class's recall, precision and F1 and, with `matrix`, its row of the confusion matrix. */
+Table *class_scores_table(const Result *result, const Scores *scores, Unit unit, bool matrix);
+
 /* Cuts a line from the top of `area` for the warning, if the result needs it. */
 void draw_leak_mark(const Result *result, Cells *cells, Rect *area);
 

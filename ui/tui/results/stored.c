@@ -55,6 +55,28 @@ const char *unit_name(Unit unit)
     return unit == UNIT_FRAME ? "frame" : "clip";
 }
 
+Table *class_scores_table(const Result *result, const Scores *scores, Unit unit, bool matrix)
+{
+    const int count = scores->classes;
+    Table *table = table_new("class,recall:1,precision:1,f1:1");
+    table_add_column(table, 0, "%ss", unit_name(unit));
+    for (int said = 0; matrix && said < count; said++)
+        table_add_column(table, 1, "said_%s", (char *)result->classes->pdata[said]);
+    for (int truth = 0; truth < count; truth++) {
+        double total = 0;
+        for (int said = 0; said < count; said++)
+            total += scores->counts[truth * count + said];
+        table_put_text(table, result->classes->pdata[truth]);
+        table_put_number(table, scores->shares[truth * count + truth]);
+        table_put_number(table, scores->precision[truth]);
+        table_put_number(table, scores->f1[truth]);
+        table_put_number(table, total);
+        for (int said = 0; matrix && said < count; said++)
+            table_put_number(table, scores->shares[truth * count + said]);
+    }
+    return table;
+}
+
 void draw_leak_mark(const Result *result, Cells *cells, Rect *area)
 {
     Rect line = rect_inset(rect_take_top(area, result->uses_test_labels), 1);
