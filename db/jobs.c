@@ -204,7 +204,7 @@ bool history_add(Workspace *workspace, const char *command, const char *director
     return sql_end(sql, error);
 }
 
-Table *history_list(Workspace *workspace, GError **error)
+Table *history_table(Workspace *workspace, GError **error)
 {
     return sql_table(
         workspace_read(workspace), "command,directory,time",

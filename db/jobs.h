@@ -46,4 +46,4 @@ Table *job_list(Workspace *workspace, GError **error);
 
 /* Commands that changed the workspace, in order. */
 bool history_add(Workspace *workspace, const char *command, const char *directory, GError **error);
-Table *history_list(Workspace *workspace, GError **error); /* command, directory, time */
+Table *history_table(Workspace *workspace, GError **error); /* command, directory, time */

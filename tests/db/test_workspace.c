@@ -31,7 +31,7 @@ static void add_history(const char *path)
 static size_t history_length(Workspace *workspace)
 {
     g_autoptr(Table) history = NULL;
-    assert_ok(history = history_list(workspace, &error));
+    assert_ok(history = history_table(workspace, &error));
     return table_rows(history);
 }
 

@@ -97,7 +97,7 @@ static char *anchored_line(const char *line, const char *from)
 static bool run_history(Call *call, GError **error)
 {
     Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
-    g_autoptr(Table) history = workspace ? history_list(workspace, error) : NULL;
+    g_autoptr(Table) history = workspace ? history_table(workspace, error) : NULL;
     if (!history)
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
