@@ -19,7 +19,8 @@ static const Setup SETUPS[] = {
 /* The tabs are on the first line and the keys on the last, so nothing has wrapped or scrolled. */
 static void check_frame(Terminal *terminal, const Setup *setup, const char *tab)
 {
-    g_autofree char *pattern = g_strdup_printf("\\A.*\\[%s\\].*\\n(.*\\n){%d}.*\\? help\\n\\z", tab, setup->height - 2);
+    g_autofree char *pattern =
+        g_strdup_printf("\\A.*\\[%s\\].*\\n(.*\\n){%d}.*\\? help\\n\\z", tab, setup->height - 2);
     const char *screen = terminal_wait_match(terminal, pattern);
     if (strstr(setup->line, "LC_ALL=C"))
         g_assert_true(g_str_is_ascii(screen));
@@ -139,7 +140,8 @@ static void test_export(void)
     terminal_press(terminal, "e Enter", "Saved set.csv");
     g_autofree char *csv = NULL;
     g_assert_true(g_file_get_contents("set.csv", &csv, NULL, NULL));
-    g_assert_true(g_regex_match_simple("\\Aclip,file,.*\\n.*music/3.*\\n.*music/2.*\\n.*\\n.*\\n\\z", csv, 0, 0));
+    g_assert_true(g_regex_match_simple(
+        "\\Aclip,file,.*\\n.*music/3.*\\n.*music/2.*\\n.*\\n.*\\n\\z", csv, 0, 0));
     terminal_press(terminal, "e Enter", "set.csv exists. Replace it?");
     terminal_keys(terminal, "n e C-u");
     terminal_type(terminal, "atomscope.db\r");

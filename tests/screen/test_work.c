@@ -116,7 +116,7 @@ static void test_another_process(void)
     terminal_wait(terminal, "1 job");
     terminal_press(terminal, "2", "x cancel");
     terminal_keys(terminal, "x");
-    terminal_wait_match(other, "\\[exit [1-9]");
+    terminal_wait_match(other, "exit [1-9]");
     terminal_wait_gone(terminal, "1 job");
     assert_last_job("cancelled");
     terminal_quit(terminal);

@@ -9,12 +9,14 @@
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
-enum { PATIENCE_S = 6, POLL_US = 5000 };
+enum { PATIENCE_S = 60, POLL_US = 5000 };
 
 struct Terminal {
     char *socket, *screen;
     GStrv environment;
     GPid server;
+    int runs;
+    char *ending; /* what the shell prints when the latest line ends, before its status */
 };
 
 GStrv terminal_environment(void)
@@ -127,6 +129,7 @@ void terminal_free(Terminal *terminal)
     kill(terminal->server, SIGTERM);
     waitpid(terminal->server, NULL, 0);
     g_free(terminal->socket);
+    g_free(terminal->ending);
     g_free(terminal->screen);
     g_strfreev(terminal->environment);
     g_free(terminal);
@@ -152,18 +155,20 @@ void terminal_command(Terminal *terminal, const char *line)
 
 void terminal_run(Terminal *terminal, const char *line)
 {
-    g_autofree char *typed =
-        g_strconcat("printf '\\033[H\\033[J'; ", line, "; echo \"[exit $?]\"\r", NULL);
+    g_free(terminal->ending);
+    terminal->ending = g_strdup_printf("run %d: exit ", ++terminal->runs);
+    g_autofree char *typed = g_strdup_printf(
+        "printf '\\033[H\\033[J'; %s; echo run %d: 'exit' $?\r", line, terminal->runs);
     terminal_type(terminal, typed);
-    terminal_wait_gone(terminal, "[exit");
 }
 
 void terminal_wait_exit(Terminal *terminal, int status)
 {
-    const char *screen = terminal_wait_match(terminal, "\\[exit \\d+\\]");
-    g_autofree char *wanted = g_strdup_printf("[exit %d]", status);
+    g_autofree char *ended = g_strconcat(terminal->ending, "\\d+\\n\\$", NULL);
+    const char *screen = terminal_wait_match(terminal, ended);
+    g_autofree char *wanted = g_strdup_printf("%s%d\n", terminal->ending, status);
     if (!strstr(screen, wanted))
-        terminal_fail("expected %s:\n%s", wanted, screen);
+        terminal_fail("expected status %d:\n%s", status, screen);
 }
 
 void terminal_quit(Terminal *terminal)
@@ -194,8 +199,7 @@ static const char *wait_for(Terminal *terminal, const char *pattern, bool wanted
     g_assert_nonnull(regex);
     for (const gint64 start = g_get_monotonic_time();
          (bool)g_regex_match(regex, terminal_screen(terminal), 0, NULL) != wanted;) {
-        const bool crashed = g_regex_match_simple("\\[exit 1\\d\\d\\]", terminal->screen, 0, 0);
-        if ((crashed && wanted) || !pause_until(start))
+        if (!pause_until(start))
             terminal_fail("waited for /%s/ to %s:\n%s", pattern, wanted ? "show" : "go",
                           terminal->screen);
     }

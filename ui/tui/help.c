@@ -164,7 +164,8 @@ View *help_view_new(View *subject)
         if (tables[i])
             g_string_append_printf(text, "\t%s\n", HEADINGS[i]);
         for (const Binding *binding = tables[i]; binding && binding->keys; binding++)
-            if (binding->help && (i == 0 || help_in_force(subject, binding) || keys_first(binding->keys) == K_ESCAPE))
+            if (binding->help && (i == 0 || help_in_force(subject, binding) ||
+                                  keys_first(binding->keys) == K_ESCAPE))
                 append_binding(text, binding);
     }
     g_string_append(text, "\tCommands, after : or in the shell; add --help for their options\n");

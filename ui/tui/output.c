@@ -69,13 +69,15 @@ static void draw_record(const Sheet *sheet, Cells *cells, Rect area)
     const int across = MAX(MIN(needed, area.width / (name_width + 12)), 1);
     const size_t shown = (size_t)across * area.height, chosen = (size_t)sheet_column(sheet);
     Rect column = {0};
-    for (size_t first = chosen / shown * shown, i = first; i < MIN(first + shown, table_columns(table)); i++) {
+    for (size_t first = chosen / shown * shown, i = first;
+         i < MIN(first + shown, table_columns(table)); i++) {
         if (column.height == 0)
             column = rect_take_left(&area, area.width / (across - (int)(i - first) / area.height));
         Rect line = rect_take_top(&column, 1), name = rect_take_left(&line, name_width);
         CellBuffer buffer;
         rect_take_right(&line, 1);
-        draw_text(cells, &name, i == chosen ? STYLE_KEY : STYLE_FAINT, "%s", table_column(table, i).name);
+        draw_text(cells, &name, i == chosen ? STYLE_KEY : STYLE_FAINT, "%s",
+                  table_column(table, i).name);
         draw_text(cells, &line, STYLE(0), "%s", table_format(table, row, i, &buffer));
     }
 }

@@ -22,10 +22,11 @@ typedef struct {
 
     /* All of these may be NULL. `paint` may draw a cell itself, and returns whether it did. */
     Style (*style)(const View *view, const Table *table, size_t row);
-    bool (*paint)(const View *view, const Table *table, size_t row, const char *column, Cells *cells, Rect rect);
+    bool (*paint)(const View *view, const Table *table, size_t row, const char *column,
+                  Cells *cells, Rect rect);
     void (*moved)(View *view);    /* a key has moved the cursor */
     void (*arranged)(View *view); /* sheet_order has changed */
-    bool still; /* it is only to be read, and shows no cursor */
+    bool still;                   /* it is only to be read, and shows no cursor */
 } SheetOptions;
 
 Sheet *sheet_new(View *view, SheetOptions options);

@@ -148,7 +148,8 @@ static void draw_row(const Sheet *sheet, Cells *cells, Rect line, size_t place, 
     const Content *content = sheet->content;
     const SheetOptions *options = &sheet->options;
     const size_t row = g_array_index(sheet->order, uint32_t, place);
-    const bool current = place == sheet->cursor && (focused || !options->still), barred = current && focused && !options->cells;
+    const bool current = place == sheet->cursor && (focused || !options->still),
+               barred = current && focused && !options->cells;
     Style style = options->style ? options->style(sheet->view, content->table, row) : STYLE(0);
     if (sheet->marks[row])
         style = STYLE_KEY;
@@ -166,8 +167,8 @@ static void draw_row(const Sheet *sheet, Cells *cells, Rect line, size_t place, 
         const size_t column = (size_t)shown->index;
         CellBuffer buffer;
         if (!options->paint ||
-            !options->paint(sheet->view, content->table, row, table_column(content->table, column).name, cells,
-                            rect))
+            !options->paint(sheet->view, content->table, row,
+                            table_column(content->table, column).name, cells, rect))
             draw_cell(cells, shown, line.y, style,
                       table_format(content->table, row, column, &buffer));
         if (current && focused && options->cells && i == sheet->column)

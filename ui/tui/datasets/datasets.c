@@ -54,13 +54,15 @@ Table *query_classes(Workspace *workspace, const char *name, GError **error)
     return with_lengths(dataset_classes(workspace, name, error));
 }
 
-static bool paint_share(G_GNUC_UNUSED const View *view, const Table *table, size_t row, const char *column, Cells *cells, Rect rect)
+static bool paint_share(G_GNUC_UNUSED const View *view, const Table *table, size_t row,
+                        const char *column, Cells *cells, Rect rect)
 {
     if (!g_str_equal(column, "share"))
         return false;
     const double percent = table_get(table, row, column).number;
     Rect number = rect_take_right(&rect, 5);
-    cells_meter(cells, rect.x, rect.y, rect.width, percent / 100, cells_series_style(cells, (int)row));
+    cells_meter(cells, rect.x, rect.y, rect.width, percent / 100,
+                cells_series_style(cells, (int)row));
     draw_text(cells, &number, STYLE(0), "%4.0f%%", percent);
     return true;
 }

@@ -266,8 +266,8 @@ static Style style_row(G_GNUC_UNUSED const View *view, const Table *table, size_
     return jobs_row_style(table, row);
 }
 
-static bool paint_progress(G_GNUC_UNUSED const View *view, const Table *table, size_t row, const char *column, Cells *cells,
-                           Rect rect)
+static bool paint_progress(G_GNUC_UNUSED const View *view, const Table *table, size_t row,
+                           const char *column, Cells *cells, Rect rect)
 {
     if (!g_str_equal(column, "progress"))
         return false;

@@ -25,7 +25,8 @@ static void score(Confusion *self)
 {
     g_clear_pointer(&self->scores, scores_free);
     self->scores = result_scores(self->stored->result, self->row, self->unit);
-    sheet_set_table(self->classes, class_scores_table(self->stored->result, self->scores, self->unit, false));
+    sheet_set_table(self->classes,
+                    class_scores_table(self->stored->result, self->scores, self->unit, false));
 }
 
 static void draw(View *view, Cells *cells, Rect area)

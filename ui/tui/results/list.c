@@ -11,8 +11,8 @@
 
 typedef struct {
     View view;
-    int64_t asked; /* the result that a question is about */
-    GStrv removal; /* the command that a confirmation is about */
+    int64_t asked;  /* the result that a question is about */
+    GStrv removal;  /* the command that a confirmation is about */
     Figure *figure; /* of the result `drawn` */
     int64_t drawn;
 } Results;
@@ -27,7 +27,8 @@ static int64_t id_of(const View *view)
     return (int64_t)sheet_get(view->sheet, "result").number;
 }
 
-static bool make_preview(Load *load, G_GNUC_UNUSED Task *task, void *data, G_GNUC_UNUSED GError **error)
+static bool make_preview(Load *load, G_GNUC_UNUSED Task *task, void *data,
+                         G_GNUC_UNUSED GError **error)
 {
     Preview *preview = data;
     Workspace *workspace = load_workspace(load, NULL);
@@ -224,6 +225,7 @@ View *results_view_new(Bench *bench)
                                   "clip_accuracy=clips %,frame_accuracy=frames %?,rows?,created?,"
                                   "protocol*?,note*?",
                        .marks = true,
-                       .style = style_row, .moved = preview});
+                       .style = style_row,
+                       .moved = preview});
     return &self->view;
 }

@@ -18,7 +18,7 @@ typedef struct {
     Stored *stored;
     Table *record;
     Unit unit;
-    GArray *rows; /* int: the result's row for each cell of the grid, or −1 */
+    GArray *rows;   /* int: the result's row for each cell of the grid, or −1 */
     Sheet *classes; /* of the cell under the cursor */
     Figure *figures[PANE_COUNT];
     Pane pane; /* that has the focus */
@@ -76,8 +76,10 @@ static void moved(View *view)
     ResultView *self = (ResultView *)view;
     remake_figure(self, PANE_CONFUSION);
     if (on_cell(view)) {
-        g_autoptr(Scores) scores = result_scores(result_of(view), (size_t)chosen_row(view), self->unit);
-        sheet_set_table(self->classes, class_scores_table(result_of(view), scores, self->unit, false));
+        g_autoptr(Scores) scores =
+            result_scores(result_of(view), (size_t)chosen_row(view), self->unit);
+        sheet_set_table(self->classes,
+                        class_scores_table(result_of(view), scores, self->unit, false));
     }
 }
 
@@ -197,12 +199,13 @@ static int list_panes(const ResultView *self, Pane panes[PANE_COUNT])
 
 static void draw_figure(const ResultView *self, Pane pane, Cells *cells, Rect rect, bool several)
 {
-    static const char *const TITLES[PANE_COUNT] = {"Confusion, true class by row", "Noise",
-                                                   "Sweep", "Scales"};
+    static const char *const TITLES[PANE_COUNT] = {"Confusion, true class by row", "Noise", "Sweep",
+                                                   "Scales"};
     rect = draw_pane(cells, rect, several && pane == self->pane, "%s", TITLES[pane]);
     const int classes = (int)self->stored->result->classes->len;
     if (pane == PANE_CONFUSION && rect.height >= 2 * classes + 5) {
-        const int tall = 3 * classes + 4, matrix = rect.height > tall + classes ? tall : classes + 4;
+        const int tall = 3 * classes + 4,
+                  matrix = rect.height > tall + classes ? tall : classes + 4;
         const Rect upper = rect_take_top(&rect, matrix);
         sheet_draw(self->classes, cells, rect);
         rect = upper;
@@ -400,7 +403,9 @@ View *result_view_new(Bench *bench, int64_t id)
     ResultView *self = view_new(bench, &OPS, sizeof *self, "%" PRId64, id);
     self->id = id;
     self->unit = UNIT_CLIP;
-    self->classes = sheet_new(&self->view, (SheetOptions){.columns = "class*,recall,precision,f1=F1,clips?,frames?", .still = true});
+    self->classes = sheet_new(
+        &self->view,
+        (SheetOptions){.columns = "class*,recall,precision,f1=F1,clips?,frames?", .still = true});
     self->rows = g_array_new(false, false, sizeof(int));
     return &self->view;
 }
