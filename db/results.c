@@ -225,7 +225,10 @@ int64_t result_find(Workspace *workspace, const char *name_or_id, GError **error
     if (g_ascii_string_to_signed(name_or_id, 10, 0, INT64_MAX, &id, NULL)) {
         if (!sql_row(sql, "SELECT 1 FROM result WHERE id = ?", as_int(id)))
             fail_no_result(sql, id);
-    } else if (!(id = sql_int(sql, "SELECT id FROM result WHERE name = ?", as_text(name_or_id))))
+    } else if (!(id = sql_int(sql,
+                              "SELECT id FROM result WHERE name = ?1 OR ?1 = 'last'"
+                              " ORDER BY name IS ?1 DESC, id DESC",
+                              as_text(name_or_id))))
         sql_fail_unknown(sql, "result", name_or_id,
                          "SELECT ifnull(name, id) FROM result ORDER BY id DESC");
     return sql_end(sql, error) ? id : 0;

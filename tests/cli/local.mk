@@ -1,0 +1,1 @@
+check_PROGRAMS += %D%/test_experiments %D%/test_honesty %D%/test_sessions

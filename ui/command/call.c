@@ -54,7 +54,9 @@ static Table *pivot(const Call *call, const Table *table, GError **error)
         columns = profile ? "srr_db" : "snr_db";
     if (!values)
         values = profile ? "atoms_per_second" : "clip_accuracy";
-    return table_pivot(table, rows, columns, values, settings, error);
+    const bool leaks = table_find(table, "uses_test_labels") >= 0;
+    g_autofree char *marked = g_strconcat(rows, leaks ? ",uses_test_labels" : NULL, NULL);
+    return table_pivot(table, marked, columns, values, settings, error);
 }
 
 static bool write_file(Call *call, const Table *table, const char *text, GError **error)
