@@ -118,8 +118,8 @@ static Rows *frames_of_part(const Work *work, size_t index)
 
 static Hash settings_key(const Lesson *lesson, const char *what)
 {
-    const Hash hash = hash_bytes(hash_number(hash_of(what), LEARNING_VERSION), &lesson->seed,
-                                 sizeof lesson->seed);
+    Hash hash = hash_number(hash_number(hash_of(what), LEARNING_VERSION), lesson->levelled);
+    hash = hash_bytes(hash, &lesson->seed, sizeof lesson->seed);
     return settings_hash(hash, lesson->settings, KEY_SETTINGS);
 }
 
@@ -145,6 +145,7 @@ static bool learn_part(Task *task, size_t index, void *data, GError **error)
         .iterations = settings_int(lesson->settings, SETTING_ITERATIONS),
         .random = random_for(&random, key),
         .curve_series = (int)index,
+        .starts_from_frames = lesson->levelled,
     };
     g_auto(Learned) learned = {0};
     if (!ksvd_learn(frames, settings, &learned, task, error))
@@ -175,7 +176,7 @@ static Dictionary *join_parts(const Work *work)
 
 static Hash lesson_key(const Lesson *lesson)
 {
-    Hash key = settings_key(lesson, lesson->levelled ? "levelled dictionary" : "dictionary");
+    Hash key = settings_key(lesson, "dictionary");
     key = hash_number(key, lesson->settings->of[SETTING_PARTS]);
     for (size_t c = 0; c < lesson->classes->len; c++)
         key = hash_text(key, lesson->classes->pdata[c]);

@@ -12,7 +12,8 @@ typedef struct {
     const GPtrArray *classes;
     const Settings *settings;
     /* Brings each clip to one level and leaves out its pauses, as feature extraction does.
-     * Otherwise the samples are learned as they are. */
+     * Such a dictionary is to tell classes apart, so its atoms start from its class's frames.
+     * Otherwise the samples are learned as they are, to the lowest residual. */
     bool levelled;
     uint64_t seed;
     Store *store; /* may be NULL */

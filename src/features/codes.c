@@ -1,4 +1,5 @@
 /* OMP codes over learned dictionaries (Zubair and Wang), frame by frame and pooled. */
+#include "src/base/maths.h"
 #include "src/features/families.h"
 
 static Rows *new_code_rows(const Analyser *analyser)
@@ -7,15 +8,23 @@ static Rows *new_code_rows(const Analyser *analyser)
                            settings_int(analyser_settings(analyser), SETTING_SPARSITY));
 }
 
-/* A coefficient's sign only follows the waveform's phase. */
-static void extract_codes(Frame *frame, const Settings *settings G_GNUC_UNUSED, Rows *rows)
+/* A coefficient's sign only follows the waveform's phase. Each short frame counts as of unit norm,
+ * so that its row says nothing of its loudness. */
+static void extract_codes(Frame *frame, const Settings *settings, Rows *rows)
 {
     const Rows *codes = frame_codes(frame);
     const size_t first = rows->count;
     rows_append(rows, codes, 0, codes->count);
-    float *values = rows_values(rows, first);
-    for (size_t i = 0; i < codes->count * (size_t)codes->width; i++)
-        values[i] = fabsf(values[i]);
+    const MathsKernels *maths = maths_kernels();
+    const size_t length = (size_t)settings_int(settings, SETTING_FRAME);
+    size_t count;
+    const float *samples = frame_samples(frame, &count);
+    for (size_t t = 0; t < codes->count; t++) {
+        const float gain = (float)(1 / sqrt(maths->energy(samples + t * length, length) + 1e-20));
+        float *values = rows_values(rows, first + t);
+        for (int i = 0; i < codes->width; i++)
+            values[i] = gain * fabsf(values[i]);
+    }
 }
 
 const FeatureSet codes_set = {

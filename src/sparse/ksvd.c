@@ -69,19 +69,20 @@ static void set_atom(Learner *learner, int atom, const float *direction)
 }
 
 /* Frequencies crowd towards the low end, where audio has its energy. Random phases keep neighbours
- * apart. They and a random order make dictionaries differ: as with any other start, an atom's
- * number says nothing about it. */
+ * apart, and make the dictionaries of different seeds differ. */
 static void start_atoms(Learner *learner)
 {
     const int atoms = learner->settings.atoms;
     rows_grow(learner->atoms, atoms);
-    g_autofree int *ranks = random_order(&learner->settings.random, atoms);
     for (int atom = 0; atom < atoms; atom++) {
-        const double frequency = G_PI * pow((ranks[atom] + 0.5) / atoms, 2);
+        const double frequency = G_PI * pow((atom + 0.5) / atoms, 2);
         const double phase = 2 * G_PI * random_uniform(&learner->settings.random);
         for (int i = 0; i < learner->atoms->columns; i++)
             learner->scratch[i] = (float)cos(frequency * (i + 0.5) + phase);
-        set_atom(learner, atom, learner->scratch);
+        const bool sampled =
+            learner->settings.starts_from_frames && (size_t)atom < learner->frames->count;
+        set_atom(learner, atom,
+                 sampled ? rows_values(learner->frames, learner->order[atom]) : learner->scratch);
     }
 }
 

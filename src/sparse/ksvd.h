@@ -9,6 +9,9 @@ typedef struct {
     int atoms, sparsity, iterations;
     Random random;
     int curve_series; /* the series in which progress_plot gets the curve; −1 for none */
+    /* The textbook's start, whose atoms stay closer to the audio at hand. Otherwise they start as
+     * cosines, which ends at a lower residual. */
+    bool starts_from_frames;
 } KsvdSettings;
 
 typedef struct {

@@ -67,8 +67,8 @@ static void measure_omp_residual(Bench *bench, Task *task)
 static bool learn_one(Task *task, size_t copy, void *data, GError **error)
 {
     Bench *bench = data;
-    const KsvdSettings settings = {(int)bench->atoms->count, SPARSITY, PASSES,
-                                   random_new(copy, "bench"), -1};
+    const KsvdSettings settings = {(int)bench->atoms->count,  SPARSITY, PASSES,
+                                   random_new(copy, "bench"), -1,       false};
     g_auto(Learned) learned = {0};
     const bool done = ksvd_learn(bench->frames, settings, &learned, task, error);
     if (copy == 0)

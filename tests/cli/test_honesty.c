@@ -39,9 +39,9 @@ static void test_noise_alone_is_chance(void)
     g_autofree char *sets = every_set();
     const char *const trainings[] = {"clean", "clean,0"};
     for (size_t t = 0; t < G_N_ELEMENTS(trainings); t++) {
-        g_autoptr(Table) table = run_table(
-            "evaluate corpus --folds 2 --features %s --classifier lda --snr clean,noise --train-snr %s " SMALL,
-            sets, trainings[t]);
+        g_autoptr(Table) table = run_table("evaluate corpus --folds 2 --features %s --classifier "
+                                           "lda --snr clean,noise --train-snr %s " SMALL,
+                                           sets, trainings[t]);
         g_assert_cmpstr(table_text(table, 1, "snr_db"), ==, "noise");
         g_assert_cmpfloat(table_number(table, 0, "clip_accuracy"), >, 95);
         assert_chance(table, 1, 2);
@@ -55,19 +55,20 @@ static void test_shuffled_labels_are_chance(void)
     Random random = random_new(0, "labels");
     g_autofree int *order = random_order(&random, 24);
     for (int i = 0; i < 48; i++)
-        g_string_append_printf(manifest, "corpus/%s/%d.wav,%c\n", i < 24 ? "music" : "speech", i % 24,
-                               'a' + order[i % 24] % 2);
+        g_string_append_printf(manifest, "corpus/%s/%d.wav,%c\n", i < 24 ? "music" : "speech",
+                               i % 24, 'a' + order[i % 24] % 2);
     test_write("shuffled.csv", manifest->str);
     g_autofree char *sets = every_set();
-    g_autoptr(Table) table = run_table("evaluate shuffled.csv --folds 2 --features %s --classifier lda " SMALL, sets);
+    g_autoptr(Table) table =
+        run_table("evaluate shuffled.csv --folds 2 --features %s --classifier lda " SMALL, sets);
     assert_chance(table, 0, 1);
 }
 
 static void test_own_dictionary_leaks_and_says_so(void)
 {
     add_corpus();
-    g_autoptr(Table) table = run_table(
-        "evaluate corpus --folds 2 --features codes --classifier linear --own-dictionary --snr 0 " SMALL);
+    g_autoptr(Table) table = run_table("evaluate corpus --folds 2 --features codes --classifier "
+                                       "linear --own-dictionary --snr 0 --iterations 4");
     g_assert_cmpstr(table_text(table, 1, "snr_db"), ==, "noise");
     g_assert_cmpfloat(table_number(table, 1, "clip_accuracy"), >=, 85);
     g_assert_cmpstr(table_text(table, 1, "uses_test_labels"), ==, "yes");
@@ -89,7 +90,8 @@ static void test_pieces_of_a_recording_stay_together(void)
         const double tones[] = {random_uniform(&random), random_uniform(&random)};
         random_gaussian(&random, samples, PIECE * PIECES);
         for (int i = 0; i < PIECE * PIECES; i++)
-            samples[i] = (float)(0.01 * samples[i] + 0.2 * sin(tones[0] * i) + 0.2 * sin(3 * tones[1] * i));
+            samples[i] =
+                (float)(0.01 * samples[i] + 0.2 * sin(tones[0] * i) + 0.2 * sin(3 * tones[1] * i));
         g_autofree char *path = g_strdup_printf("long/%d.wav", r);
         test_write_wav(path, samples, PIECE * PIECES, 16000);
         for (int p = 0; p < PIECES; p++) {
@@ -101,9 +103,11 @@ static void test_pieces_of_a_recording_stay_together(void)
     }
     test_write("grouped.csv", grouped->str);
     test_write("careless.csv", careless->str);
-    g_autoptr(Table) honest = run_table("evaluate grouped.csv --features mfcc --cost 10 --gamma 1 --landmarks 128");
+    g_autoptr(Table) honest =
+        run_table("evaluate grouped.csv --features mfcc --cost 10 --gamma 1 --landmarks 128");
     assert_chance(honest, 0, 1);
-    g_autoptr(Table) leaky = run_table("evaluate careless.csv --features mfcc --cost 10 --gamma 1 --landmarks 128");
+    g_autoptr(Table) leaky =
+        run_table("evaluate careless.csv --features mfcc --cost 10 --gamma 1 --landmarks 128");
     g_assert_cmpfloat(table_number(leaky, 0, "clip_accuracy"), >, 90);
 }
 
@@ -117,7 +121,8 @@ static void test_padding_is_no_class(void)
         g_autofree char *path = g_strdup_printf("padded/%c/%d.wav", 'a' + clip % 2, clip);
         test_write_wav(path, padded, clip % 2 ? PADDED : SOUND, 16000);
     }
-    g_autoptr(Table) table = run_table("evaluate padded --features mfcc-stats,sar+scc,best --classifier lda");
+    g_autoptr(Table) table =
+        run_table("evaluate padded --features mfcc-stats,sar+scc,best --classifier lda");
     assert_chance(table, 0, 1);
 }
 
@@ -135,23 +140,28 @@ static void test_relabelling_leaves_nothing_stale(void)
     run_ok("-w fresh.db dataset relabel few speech music/0.wav");
     g_autoptr(Table) fresh = run_table("%s -w fresh.db", run);
     for (size_t row = 0; row < 2; row++) {
-        g_assert_cmpfloat(table_number(after, row, "frame_accuracy"), <, table_number(before, row, "frame_accuracy"));
-        g_assert_cmpfloat(table_number(after, row, "frame_accuracy"), ==, table_number(fresh, row, "frame_accuracy"));
+        g_assert_cmpfloat(table_number(after, row, "frame_accuracy"), <,
+                          table_number(before, row, "frame_accuracy"));
+        g_assert_cmpfloat(table_number(after, row, "frame_accuracy"), ==,
+                          table_number(fresh, row, "frame_accuracy"));
     }
 }
 
 static void test_rare_class_counts_fully(void)
 {
     for (int clip = 0; clip < 100; clip++) {
-        g_autofree char *path = g_strdup_printf("uneven/%s/%d.wav", clip < 95 ? "many" : "rare", clip);
+        g_autofree char *path =
+            g_strdup_printf("uneven/%s/%d.wav", clip < 95 ? "many" : "rare", clip);
         test_write_sound(path, clip < 85 ? "music" : "speech", (uint64_t)clip, 0.6);
     }
     g_autoptr(Table) table = run_table("evaluate uneven --features sar --classifier lda,linear");
     for (size_t row = 0; row < 2; row++) {
         const double many = table_number(table, row, "clip_recall_many");
         const double rare = table_number(table, row, "clip_recall_rare");
-        g_assert_cmpfloat(rare, >=, 60); /* unweighted, the ten like it in `many` would outvote it */
-        g_assert_cmpfloat_with_epsilon(table_number(table, row, "clip_accuracy"), (many + rare) / 2, 0.1);
+        g_assert_cmpfloat(rare, >=,
+                          60); /* unweighted, the ten like it in `many` would outvote it */
+        g_assert_cmpfloat_with_epsilon(table_number(table, row, "clip_accuracy"), (many + rare) / 2,
+                                       0.1);
     }
 }
 

@@ -20,7 +20,7 @@ static void assert_unit_atoms(const Rows *atoms)
 static Learned learn(const Rows *frames, int atoms, int sparsity, int iterations, int threads)
 {
     g_auto(TestTask) test = test_task(threads);
-    const KsvdSettings settings = {atoms, sparsity, iterations, random_new(1, "ksvd"), 0};
+    const KsvdSettings settings = {atoms, sparsity, iterations, random_new(1, "ksvd"), 0, false};
     Learned learned;
     g_assert_true(ksvd_learn(frames, settings, &learned, &test.task, NULL));
     g_assert_cmpuint(learned.atoms->count, ==, atoms);
@@ -183,7 +183,7 @@ static void test_cancel(void)
     pthread_create(&canceller, NULL, cancel_after_first_pass, test.task.progress);
     g_auto(Learned) learned = {0};
     g_autoptr(GError) error = NULL;
-    const KsvdSettings endless = {20, 3, 1000000, random, 0};
+    const KsvdSettings endless = {20, 3, 1000000, random, 0, false};
     g_assert_false(ksvd_learn(frames, endless, &learned, &test.task, &error));
     pthread_join(canceller, NULL);
     g_assert_true(error_is(error, ERROR_CANCELLED));
