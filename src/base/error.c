@@ -1,13 +1,25 @@
 #include "src/base/error.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 
 enum { MOST_CHOICES_LISTED = 12, LONGEST_COMPARED = 64 };
 
+static pthread_once_t preparing = PTHREAD_ONCE_INIT;
+static GQuark quark;
+
+/* GLib makes a lock for its first error, in a way that ThreadSanitizer cannot follow. */
+static void prepare(void)
+{
+    quark = g_quark_from_static_string("atomscope");
+    g_error_free(g_error_new_literal(quark, 0, ""));
+}
+
 static GQuark domain(void)
 {
-    return g_quark_from_static_string("atomscope");
+    pthread_once(&preparing, prepare);
+    return quark;
 }
 
 bool fail_as(GError **error, ErrorKind kind, const char *format, ...)
