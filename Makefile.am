@@ -61,6 +61,7 @@ include ui/command/stored.mk
 include ui/jobs/local.mk
 include src/features/local.mk
 include src/experiment/local.mk
+include src/inspect/local.mk
 include tests/db/local.mk
 include tests/screen/local.mk
 include tests/experiment/local.mk
