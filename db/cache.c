@@ -154,6 +154,9 @@ static bool put(Store *store, Hash key, GVariant *value, GError **error)
 
 Cache *cache_new(const char *path, WorkspaceMode mode, bool exists)
 {
+    /* GLib makes a lock with its first array value, by an atomic that ThreadSanitizer cannot see.
+     * Making one here puts that before any worker's use of it. */
+    g_variant_unref(pack_bytes("", 0));
     Cache *cache = g_new0(Cache, 1);
     cache->store = (Store){has, get, put};
     pthread_mutex_init(&cache->lock, NULL);
