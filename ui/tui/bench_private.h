@@ -14,6 +14,7 @@ enum { LEAST_WIDTH = 60, LEAST_HEIGHT = 15 };
 typedef struct {
     Job *job;
     char *line;
+    int64_t after; /* the latest record of a job when it started */
     bool quiet, ended;
 } Run;
 

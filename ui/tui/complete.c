@@ -103,7 +103,7 @@ static void offer_paths(Offer to)
               sizeof(Candidate), compare_candidates);
 }
 
-static const char *feature_summary(const char *name)
+const char *feature_summary(const char *name)
 {
     const FeatureSet *set;
     for (size_t i = 0; (set = feature_set_at(i)); i++)

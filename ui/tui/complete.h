@@ -26,6 +26,8 @@ Completion *complete_command(const Bench *bench, const char *typed, bool with_pa
 Completion *complete_value(const Bench *bench, const char *typed, ValueKind kind,
                            const char *const *choices, bool with_paths);
 
+const char *feature_summary(const char *name); /* NULL unless it names one built-in set */
+
 /* With a leading ~ expanded; the caller frees it. */
 char *path_expand(const char *typed);
 

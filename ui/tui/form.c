@@ -109,7 +109,8 @@ static void draw_field(const Form *form, int place, Cells *cells, Rect line, int
     const Field *field = field_at(form, place);
     const bool current = place == form->place;
     const Rect whole = line;
-    draw_text(cells, &line, STYLE_KEY, current ? "▸ " : "  ");
+    draw_text(cells, &line, STYLE_KEY, current ? "▸" : " ");
+    rect_take_left(&line, 1);
     if (!field) {
         draw_text(cells, &line, current ? STYLE_CHOSEN : STYLE_KEY, "[ Run ]");
         return;
@@ -148,6 +149,9 @@ static char *help_of(const Form *form, const Field *field)
     GString *help = g_string_new(field->option.help);
     if (!field->option.help)
         g_string_printf(help, "%s: %s", form->command->name, form->command->summary);
+    const char *value = field->value ? field->value : field->option.fallback;
+    if (field->option.kind == VALUE_FEATURES && value && feature_summary(value))
+        g_string_append_printf(help, ". %s: %s", value, feature_summary(value));
     g_auto(GStrv) choices = choices_of(form, field);
     for (int i = 0; choices[i] && i < 30; i++)
         g_string_append_printf(help, "%s%s", i ? ", " : "\nChoices: ", choices[i]);

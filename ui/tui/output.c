@@ -143,12 +143,26 @@ static void toggle_figure(View *view, G_GNUC_UNUSED Key key)
     ((OutputView *)view)->whole_figure ^= true;
 }
 
+static void open_row(View *view, G_GNUC_UNUSED Key key)
+{
+    const Table *table = sheet_table(view->sheet);
+    const size_t row = (size_t)sheet_row(view->sheet);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < table_columns(table); i++) {
+        CellBuffer buffer;
+        g_string_append_printf(text, "%s: %s\n", table_column(table, i).name, table_format(table, row, i, &buffer));
+    }
+    g_autofree char *title = g_strdup_printf("row %zu", row + 1);
+    bench_open(view->bench, text_view_new(view->bench, title, text->str));
+}
+
 static void clear(View *view)
 {
     sheet_free(((OutputView *)view)->sheet);
 }
 
 static const Binding BINDINGS[] = {
+    {"Enter", "row in full", "every value of this row, in full", open_row, view_has_row},
     {"Tab", "next table", "the next table", step, has_several},
     {"BackTab", NULL, "the table before", step, has_several},
     {"z", "figure", "the figure alone, or with its table", toggle_figure, has_figure},

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MOST_SUGGESTION_ROWS = 8 };
+enum { MOST_SUGGESTION_ROWS = 14 };
 
 struct Asking {
     View *view;
@@ -242,7 +242,7 @@ static int draw_candidates(const Asking *asking, Cells *cells, Rect area)
     for (int i = 0; i < MIN(count, 200); i++)
         width = MAX(width, draw_width(cells, candidates[i].shown) + 2);
     width = MIN(width, area.width - 2);
-    const bool noted = count <= most_rows && candidates[count - 1].note;
+    const bool noted = count <= most_rows && candidates[count / 2].note;
     const int columns = noted ? 1 : (area.width - 2) / width;
     const int rows = MIN((count + columns - 1) / columns, most_rows);
     const int first = MAX(asking->candidate, 0) / (rows * columns) * rows * columns;

@@ -25,6 +25,8 @@ static void start(Bench *bench, Invocation *parsed, const GError *error, bool qu
                        bench->invocation->workspace, invocation->workspace);
     } else {
         Run run = {.line = invocation_line(invocation), .quiet = quiet};
+        const char *latest = *bench_names(bench, VALUE_JOB);
+        run.after = latest ? g_ascii_strtoll(latest, NULL, 10) : 0;
         run.job = queue_submit(bench->queue, g_steal_pointer(&invocation));
         g_array_append_val(bench->runs, run);
         bench->beat++;
@@ -145,7 +147,7 @@ static void conclude(Bench *bench, const Run *run)
             bench_complain(bench, "%s failed: %s", job_invocation(run->job)->command->name,
                            job_error(run->job));
         else if (state == JOB_DONE)
-            bench_say(bench, "Done, and waiting in 2 Jobs: %s", run->line);
+            bench_say(bench, "Done, and waiting in Jobs: %s", run->line);
     } else if (state == JOB_FAILED && !run_has_outcome(run->job)) {
         bench_close(top);
         if (view_is_form(bench_top(bench)))

@@ -94,7 +94,7 @@ static bool reopen(Watch *watch)
 {
     struct stat now = {0};
     stat(watch->path, &now);
-    if (watch->workspace && now.st_ino == watch->opened.st_ino && watch->revision > 0)
+    if (watch->workspace && now.st_ino == watch->opened.st_ino)
         return false;
     workspace_close(watch->workspace);
     watch->workspace = workspace_open(watch->path, WORKSPACE_READ, NULL);
@@ -113,7 +113,7 @@ static void look(Watch *watch)
         return;
     }
     const int64_t revision = workspace_revision(workspace);
-    const bool first = watch->revision < 0, changed = replaced || revision != watch->revision;
+    const bool changed = replaced || revision != watch->revision;
     if (!changed && !watch->busy)
         return;
     watch->revision = revision;
@@ -132,7 +132,7 @@ static void look(Watch *watch)
     }
     pthread_mutex_lock(&watch->lock);
     overview_update(&watch->latest, &found);
-    watch->news = MAX(watch->news, changed || first ? NEWS_CHANGED : NEWS_JOBS);
+    watch->news = MAX(watch->news, changed ? NEWS_CHANGED : NEWS_JOBS);
     pthread_mutex_unlock(&watch->lock);
     watch->wake(watch->data);
 }

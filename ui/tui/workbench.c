@@ -16,7 +16,11 @@ static void quit_now(View *view)
 
 void bench_quit(View *view, G_GNUC_UNUSED Key key)
 {
-    const size_t active = queue_active(view->bench->queue);
+    size_t active = 0;
+    for (guint i = 0; i < view->bench->runs->len; i++) {
+        const Run *run = &g_array_index(view->bench->runs, Run, i);
+        active += !run->quiet && !job_has_ended(run->job);
+    }
     if (active)
         view_confirm(view, quit_now,
                      "%zu %s still running. What is done so far is kept, and r in Jobs resumes "

@@ -108,28 +108,29 @@ static void put_record(Table *table, const Bench *bench, size_t row)
         table_put(table, table_get(records, row, REST[i]));
 }
 
-static void put_unrecorded(Table *table, const Bench *bench, bool ended)
+static void put_unrecorded(Table *table, const Bench *bench, guint index)
 {
-    for (guint i = bench->runs->len; i-- > 0;) {
-        const Run *run = run_at(bench, i);
-        if (run->quiet || run->ended != ended || jobs_id(bench, run->job) > 0)
-            continue;
-        table_put(table, (Cell){"", -1 - (double)i});
-        put_live(table, run->job);
-        table_put_text(table, NULL);
-        table_put_text(table, run->line);
-        table_put_text(table, ended ? job_error(run->job) : NULL);
-        table_put_text(table, NULL);
-    }
+    const Run *run = run_at(bench, index);
+    if (run->quiet || jobs_id(bench, run->job) > 0)
+        return;
+    table_put(table, (Cell){"", -1 - (double)index});
+    put_live(table, run->job);
+    table_put_text(table, NULL);
+    table_put_text(table, run->line);
+    table_put_text(table, run->ended ? job_error(run->job) : NULL);
+    table_put_text(table, NULL);
 }
 
 Table *jobs_table(const Bench *bench)
 {
     Table *table = table_new("id:0,state,progress:0,left,stage,started,command,message,result:0");
-    put_unrecorded(table, bench, false);
-    for (size_t row = record_count(bench); row-- > 0;)
-        put_record(table, bench, row);
-    put_unrecorded(table, bench, true);
+    guint runs = bench->runs->len;
+    for (size_t records = record_count(bench); runs || records;) {
+        if (runs && (!records || run_at(bench, runs - 1)->after >= record_id(bench, records - 1)))
+            put_unrecorded(table, bench, --runs);
+        else
+            put_record(table, bench, --records);
+    }
     return table;
 }
 
