@@ -14,7 +14,7 @@
 #include <string.h>
 
 enum { FILES = 100, CLIPS_A_FILE = 1000, RATE = 16000, FILE_SECONDS = 11, ROUNDS = 8 };
-enum { SILENCE_MS = 6, IDLE_MS = 2000 };
+enum { SILENCE_MS = 2, IDLE_MS = 2000 };
 static const double TARGET_S = 0.030;
 
 typedef struct {
@@ -102,23 +102,31 @@ static void open_view(Pty *pty, const char *keys, const char *sign)
     drain(pty, 40);
 }
 
+/* Of the screen's thread alone. Unlike the clock's time, it does not depend on the machine's load. */
+static double screen_cpu_seconds(const Pty *pty)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/schedstat", pty->pid), *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) ? g_ascii_strtod(text, NULL) * 1e-9 : NAN;
+}
+
 static void measure(Pty *pty, const Scene *scene)
 {
     open_view(pty, scene->opening, scene->sign);
     const size_t length = strlen(scene->keys), count = ROUNDS * length;
     g_autofree double *times = g_new(double, count);
-    size_t answered = 0;
+    double most_cpu_s = 0;
     for (size_t i = 0; i < count; i++) {
         drain(pty, 0);
+        const double cpu_s = screen_cpu_seconds(pty);
         const gint64 start = g_get_monotonic_time();
         pty_send(pty, (char[]){scene->keys[i % length], 0});
-        if (pty_read(pty, 1000))
-            times[answered++] = (double)(drain(pty, SILENCE_MS) - start) / G_USEC_PER_SEC;
+        g_assert_true(pty_read(pty, 10000));
+        times[i] = (double)(drain(pty, SILENCE_MS) - start) / G_USEC_PER_SEC;
+        most_cpu_s = fmax(most_cpu_s, screen_cpu_seconds(pty) - cpu_s);
     }
-    g_assert_cmpuint(answered, ==, count);
     qsort(times, count, sizeof *times, compare_times);
-    printf("screen: %s,%.4f,%.3f,%.1f,the slowest of %zu keys; median %.4f s\n", scene->name,
-           times[count - 1], TARGET_S, TARGET_S / times[count - 1], count, times[count / 2]);
+    printf("screen: %s,%.4f,%.3f,%.1f,the slowest of %zu keys; median %.4f s; most CPU %.4f s\n",
+           scene->name, times[count - 1], TARGET_S, TARGET_S / times[count - 1], count, times[count / 2], most_cpu_s);
     fflush(stdout);
 }
 

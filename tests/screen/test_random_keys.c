@@ -48,11 +48,13 @@ static Pty start(char **environment)
     return pty;
 }
 
-static void send(Pty *pty, const char *bytes, int patience_ms)
+/* Enter often starts a load, without which the next keys would reach nothing. */
+static void send(Pty *pty, const char *bytes)
 {
     pty_send(pty, bytes);
-    for (int wait_ms = patience_ms; pty_read(pty, wait_ms);)
-        wait_ms = 0;
+    const bool enters = g_str_has_suffix(bytes, "\r");
+    for (int reads = 0; pty_read(pty, enters && reads < 8 ? 8 : reads ? 0 : 2);)
+        reads++;
 }
 
 static void press_something(Pty *pty, Random *random)
@@ -66,13 +68,13 @@ static void press_something(Pty *pty, Random *random)
         g_autofree char *click =
             g_strdup_printf("\033[<%d;%zu;%zuM", kind == 6 ? 65 : 0, 1 + random_below(random, 70),
                             1 + random_below(random, 16));
-        send(pty, click, 2);
+        send(pty, click);
     } else if (kind < 11) {
-        send(pty, ESCAPE, 2);
+        send(pty, ESCAPE);
     } else if (kind < 52) {
-        send(pty, SEQUENCES[random_below(random, G_N_ELEMENTS(SEQUENCES))], 2);
+        send(pty, SEQUENCES[random_below(random, G_N_ELEMENTS(SEQUENCES))]);
     } else {
-        send(pty, (char[]){CHARACTERS[random_below(random, sizeof CHARACTERS - 1)], 0}, 2);
+        send(pty, (char[]){CHARACTERS[random_below(random, sizeof CHARACTERS - 1)], 0});
     }
 }
 
@@ -105,9 +107,7 @@ static void test_random_keys(void)
     Pty pty = start(environment);
     for (int round = 0; round <= rounds; round++) {
         if (round < rounds) {
-            send(&pty, OPENINGS[random_below(&random, G_N_ELEMENTS(OPENINGS))], 2);
-            for (int i = 0; i < 5 && pty_read(&pty, 10);)
-                i++;
+            send(&pty, OPENINGS[random_below(&random, G_N_ELEMENTS(OPENINGS))]);
             for (int i = 0; i < ROUND && pty.pid; i++)
                 press_something(&pty, &random);
             settle(&pty, round);

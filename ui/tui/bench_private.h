@@ -62,6 +62,7 @@ void bench_draw(Bench *bench);
 void loads_start(View *view, const void *owner, const LoadOps *ops, void *data);
 void loads_cancel(View *view, const void *owner);
 void loads_forget(View *view);
+void loads_launch(Bench *bench); /* after drawing, so that new threads never delay a key's answer */
 void loads_collect(Bench *bench);
 void loads_finish(Bench *bench); /* waits for them all */
 

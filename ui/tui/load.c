@@ -53,7 +53,7 @@ static void *work(void *data)
     return NULL;
 }
 
-static void start_waiting(Bench *bench)
+void loads_launch(Bench *bench)
 {
     bool changing = false;
     for (guint i = 0; i < bench->loads->len; i++) {
@@ -74,8 +74,11 @@ static void start_waiting(Bench *bench)
 static void abandon(Load *load)
 {
     load->view = NULL;
-    if (!load->ops->changes)
-        progress_cancel(load->progress);
+    if (load->ops->changes)
+        return;
+    progress_cancel(load->progress);
+    if (!load->started)
+        load->finished = true;
 }
 
 /* A NULL `ops` or `owner` matches any. */
@@ -105,7 +108,6 @@ void loads_start(View *view, const void *owner, const LoadOps *ops, void *data)
     load->progress = progress_new(on_notice, load);
     pthread_mutex_init(&load->lock, NULL);
     g_ptr_array_add(view->bench->loads, load);
-    start_waiting(view->bench);
 }
 
 void view_load(View *view, const LoadOps *ops, void *data)
@@ -198,16 +200,16 @@ static void collect(Bench *bench, bool waiting)
 {
     for (guint i = 0; i < bench->loads->len;) {
         Load *load = bench->loads->pdata[i];
+        if (waiting)
+            loads_launch(bench);
         const bool ending = waiting || load->finished;
         if (ending && load->started)
             pthread_join(load->thread, NULL);
         deliver_posts(load);
-        if (ending) {
+        if (ending)
             conclude(g_ptr_array_steal_index(bench->loads, i));
-            start_waiting(bench);
-        } else {
+        else
             i++;
-        }
     }
 }
 

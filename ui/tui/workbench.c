@@ -202,6 +202,7 @@ static void loop(Bench *bench)
             last_frame = 0;
         }
         bench_draw(bench);
+        loads_launch(bench);
         if (!display_wait(bench->display, more ? 0 : timeout_ms))
             return;
     }
