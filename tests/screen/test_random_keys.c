@@ -78,17 +78,17 @@ static void press_something(Pty *pty, Random *random)
     }
 }
 
-/* The answer to an unknown command shows that every key has been dealt with. */
+/* Back to the start of each tab. A word at the prompt shows that every key has been dealt with, and
+ * Ctrl-L has it sent in one piece. */
 static void settle(Pty *pty, int round)
 {
-    g_autofree char *word = g_strdup_printf("'round%d'", round);
-    g_autofree char *keys = g_strdup_printf("\033\033"
-                                            "112233445566:round%d\r\014",
-                                            round);
+    g_autofree char *word = g_strdup_printf("round-%d", round);
+    g_autofree char *keys = g_strconcat(ESCAPE, "112233445566:", word, "\014", NULL);
     pty_resize(pty, 80, 24);
     pty_send(pty, keys);
     if (!pty_expect(pty, word) && pty->pid)
         terminal_fail("round %d: the workbench hangs\n", round);
+    send(pty, "\003");
 }
 
 static uint64_t from_environment(const char *name, uint64_t otherwise)
