@@ -3,6 +3,9 @@
 
 #include "src/features/frame.h"
 
+/* Gets a signal that a set has decomposed on the default bases, under a lasting name. */
+typedef void BookFn(void *data, const char *name, const float *samples, size_t count, Book book);
+
 typedef struct {
     const char *name, *summary;
     int version;       /* part of the cache key: raise it when the values change */
@@ -14,6 +17,8 @@ typedef struct {
     Rows *(*new_rows)(const Analyser *analyser);
     /* Appends the frame's row, or its short frames' rows. Every value is finite. */
     void (*extract)(Frame *frame, const Settings *settings, Rows *rows);
+    /* For the inspector: the books that it uses, other than frame_book's. May be NULL. */
+    void (*own_books)(Frame *frame, BookFn *take, void *data);
 } FeatureSet;
 
 const FeatureSet *feature_set_at(size_t index); /* NULL past the last */

@@ -55,14 +55,12 @@ static void trace_decay(Breakdown *breakdown)
 /* Takes the book's atoms and the outline. */
 static Breakdown *assemble(Tape *tape, Windows windows, Book book, Outline *outline)
 {
-    const GArray *signal = outline->values[VOICE_SIGNAL];
     Breakdown *breakdown = g_atomic_rc_box_new(Breakdown);
     *breakdown = (Breakdown){.tape = tape_ref(tape),
                              .bases = bases_new(windows),
                              .book = book,
                              .outline = outline,
-                             .length = outline->samples,
-                             .peak = maths_kernels()->peak((void *)signal->data, signal->len)};
+                             .length = outline->samples};
     trace_decay(breakdown);
     return breakdown;
 }

@@ -17,7 +17,6 @@ typedef struct {
     Outline *outline; /* at the last atom, of the samples that have been decomposed */
     size_t length;    /* those samples, or while more are to come, a guess at the total */
     float loudest;    /* amplitude */
-    float peak;       /* of the signal */
     float *left;      /* [atoms + 1]: the residual's share of the energy */
 } Breakdown;
 

@@ -73,6 +73,21 @@ void outline_add(Outline *outline, const float *signal, const float *other, Voic
         add_voice(outline, which, other + done, piece);
         add_voice(outline, which == VOICE_RESIDUAL ? VOICE_APPROXIMATION : VOICE_RESIDUAL, rest,
                   piece);
+        outline->peak = fmaxf(outline->peak, maths->peak(signal + done, piece));
         outline->samples += piece;
     }
+}
+
+bool outline_read(Outline *outline, Stream *signal, Stream *approximation, Task *task,
+                  GError **error)
+{
+    enum { READ = 1 << 16 };
+    g_autofree float *samples = g_new0(float, 2 * READ);
+    for (ssize_t got = READ; got == READ;) {
+        if (!task_check(task, error) || (got = stream_read(signal, samples, READ, error)) < 0 ||
+            (approximation && stream_read(approximation, samples + READ, (size_t)got, error) < 0))
+            return false;
+        outline_add(outline, samples, samples + READ, VOICE_APPROXIMATION, (size_t)got);
+    }
+    return true;
 }

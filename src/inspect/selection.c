@@ -160,20 +160,9 @@ static void move_sum(const Selection *selection, size_t atoms)
 
 static bool outline_streams(Passage passage, Outline *outline, Task *task, GError **error)
 {
-    enum { READ = 1 << 16 };
     g_autoptr(Stream) signal = passage_open(passage, VOICE_SIGNAL, task->progress, error);
-    if (!signal)
-        return false;
     g_autoptr(Stream) atoms = synthesis_new(passage);
-    g_autofree float *samples = g_new0(float, 2 * READ);
-    for (ssize_t got = READ; got == READ;) {
-        if (!task_check(task, error) || (got = stream_read(signal, samples, READ, error)) < 0)
-            return false;
-        stream_read(atoms, samples + READ, (size_t)got, NULL);
-        outline_add(outline, samples, samples + READ, VOICE_APPROXIMATION, (size_t)got);
-        task_advance(task, (double)got / (double)MAX(passage.count, 1));
-    }
-    return true;
+    return signal && outline_read(outline, signal, atoms, task, error);
 }
 
 Outline *passage_outline(Passage passage, size_t bins, Task *task, GError **error)

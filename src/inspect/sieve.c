@@ -9,8 +9,9 @@ static const struct {
     const char *name;
     Criterion criterion;
 } NAMES[] = {
-    {"window", BY_WINDOW},       {"scale", BY_WINDOW},        {"time", BY_TIME},
-    {"hz", BY_FREQUENCY},        {"frequency", BY_FREQUENCY}, {"rank", BY_RANK},
+    {"window", BY_WINDOW},       {"scale", BY_WINDOW},
+    {"time", BY_TIME},           {"hz", BY_FREQUENCY},
+    {"frequency", BY_FREQUENCY}, {"rank", BY_RANK},
     {"amplitude", BY_AMPLITUDE}, {"#", BY_RANK},
 };
 

@@ -5,7 +5,6 @@
 #include "src/audio/writer.h"
 #include "src/base/maths.h"
 #include "src/features/settings.h"
-#include "src/inspect/tape.h"
 #include "ui/tui/bench.h"
 #include "ui/tui/load.h"
 #include "ui/tui/question.h"
@@ -173,14 +172,35 @@ void player_play(View *view, Sound sound)
     view_load(&player->view, &PLAY, g_memdup2(&(Playing){.sound = sound}, sizeof(Playing)));
 }
 
-static Stream *open_tape(void *tape, Progress *progress, GError **error)
+typedef struct {
+    Tape *tape;
+    size_t first, count;
+} Cue;
+
+static Stream *open_cue(void *data, Progress *progress, GError **error)
 {
-    return tape_open(tape, 0, SIZE_MAX, progress, error);
+    const Cue *cue = data;
+    return tape_open(cue->tape, cue->first, cue->count, progress, error);
 }
 
-static void play_tape(View *view, Tape *tape, Hash key)
+static void free_cue(void *data)
 {
-    player_play(view, (Sound){open_tape, (GDestroyNotify)tape_unref, tape, tape->rate, key});
+    tape_unref(((Cue *)data)->tape);
+    g_free(data);
+}
+
+static void play_cue(View *view, Cue cue, Hash key)
+{
+    tape_ref(cue.tape);
+    player_play(view,
+                (Sound){open_cue, free_cue, g_memdup2(&cue, sizeof cue), cue.tape->rate, key});
+}
+
+void player_play_tape(View *view, Tape *tape, size_t first, size_t count)
+{
+    const size_t stretch[] = {first, count};
+    play_cue(view, (Cue){tape, first, count},
+             hash_bytes(clip_key(&tape->clip), stretch, sizeof stretch));
 }
 
 /* Noise sounds as it was tested only at the rate of the experiments. */
@@ -188,7 +208,8 @@ void player_play_clip(View *view, const Clip *clip, const char *title)
 {
     const Settings usual = settings_default();
     const int rate = clip_is_plain(clip) ? RECORDING_RATE : settings_int(&usual, SETTING_RATE);
-    play_tape(view, tape_of_clip(clip, rate), clip_key(clip));
+    g_autoptr(Tape) tape = tape_of_clip(clip, rate);
+    player_play_tape(view, tape, 0, SIZE_MAX);
     if (player_is_playing(view))
         bench_say(view->bench, "Playing %s; the same key stops it", title);
 }
@@ -196,9 +217,19 @@ void player_play_clip(View *view, const Clip *clip, const char *title)
 void player_play_samples(View *view, const float *samples, size_t count, int rate)
 {
     static const float LEVEL = 0.5F;
-    Tape *tape = tape_of_samples(samples, count, rate);
+    g_autoptr(Tape) tape = tape_of_samples(samples, count, rate);
     const float peak = maths_kernels()->peak(samples, count);
     if (peak > 0)
         maths_kernels()->rescale((void *)tape->held->data, LEVEL / peak, samples, 0, count);
-    play_tape(view, tape, hash_bytes(hash_of("samples"), samples, count * sizeof *samples));
+    play_cue(view, (Cue){tape, 0, count},
+             hash_bytes(hash_of("samples"), samples, count * sizeof *samples));
+}
+
+void player_play_loop(View *view, const float *samples, size_t count, int rate)
+{
+    const size_t total = count * ((size_t)rate / 2 / count + 1);
+    g_autofree float *looped = g_new(float, total);
+    for (size_t i = 0; i < total; i++)
+        looped[i] = samples[i % count];
+    player_play_samples(view, looped, total, rate);
 }

@@ -2,7 +2,7 @@
  * the view that asked leaves the screen. With no way to make a sound, it offers to save a file. */
 #pragma once
 
-#include "src/audio/clip.h"
+#include "src/inspect/tape.h"
 #include "ui/tui/view.h"
 
 typedef struct Player Player;
@@ -23,9 +23,12 @@ typedef struct {
 /* These take the sound's data, and return at once. Asked for what is playing, they stop it. */
 void player_play(View *view, Sound sound);
 
-/* These copy what they are given, a clip's paths too. Samples are brought to a fixed level. */
+/* These copy what they are given, a clip's paths too. Samples are brought to a fixed level, and a
+ * loop, which is for a frame too short to hear, is repeated for half a second. */
 void player_play_clip(View *view, const Clip *clip, const char *title);
 void player_play_samples(View *view, const float *samples, size_t count, int rate);
+void player_play_loop(View *view, const float *samples, size_t count, int rate);
+void player_play_tape(View *view, Tape *tape, size_t first, size_t count);
 
 void player_stop(View *view);
 

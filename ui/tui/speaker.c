@@ -168,8 +168,8 @@ static bool play(Feed *feed, bool *unheard, GError **error)
     ao_device *device = driver < 0 ? NULL : ao_open_live(driver, &format, NULL);
     *unheard = !device && !(command && *command);
     feed->began = g_get_monotonic_time();
-    const bool fine = device ? feed_device(feed, device, error)
-                             : *unheard || feed_command(feed, command, error);
+    const bool fine =
+        device ? feed_device(feed, device, error) : *unheard || feed_command(feed, command, error);
     if (device)
         ao_close(device);
     ao_shutdown();
