@@ -67,3 +67,5 @@ include tests/screen/local.mk
 include tests/experiment/local.mk
 include tests/cli/local.mk
 include ui/local.mk
+include tests/bench/local.mk
+include tests/fuzz/local.mk

@@ -145,7 +145,7 @@ static bool learn_part(Task *task, size_t index, void *data, GError **error)
         .iterations = settings_int(lesson->settings, SETTING_ITERATIONS),
         .random = random_for(&random, key),
         .curve_series = (int)index,
-        .starts_from_frames = lesson->levelled,
+        .textbook = lesson->levelled,
     };
     g_auto(Learned) learned = {0};
     if (!ksvd_learn(frames, settings, &learned, task, error))

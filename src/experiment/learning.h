@@ -12,7 +12,7 @@ typedef struct {
     const GPtrArray *classes;
     const Settings *settings;
     /* Brings each clip to one level and leaves out its pauses, as feature extraction does.
-     * Such a dictionary is to tell classes apart, so its atoms start from its class's frames.
+     * Such a dictionary is to tell classes apart, so it is learned by the textbook's K-SVD.
      * Otherwise the samples are learned as they are, to the lowest residual. */
     bool levelled;
     uint64_t seed;

@@ -67,7 +67,7 @@ static void moments_add(Moments *moments, double value)
 
 static double moments_mean(Moments moments)
 {
-    return moments.count ? moments.sum / moments.count : NAN;
+    return moments.count > 0 ? moments.sum / moments.count : NAN;
 }
 
 static double moments_sd(Moments moments)

@@ -24,7 +24,7 @@ const SettingInfo setting_table[SETTING_COUNT] = {
     [SETTING_GAMMA] = {"gamma", "gamma", "auto", 1e-4, 1e4, false,
                        "the RBF kernel's gamma, times the number of features"},
     [SETTING_SHRINKAGE] = {"shrinkage", "shrinkage", "auto", 0, 1, false, "LDA's shrinkage"},
-    [SETTING_LANDMARKS] = {"landmarks", "landmarks", "auto", 8, 8192, true,
+    [SETTING_LANDMARKS] = {"landmarks", "landmarks", "auto", 8, 4096, true,
                            "the size of the RBF kernel's basis"},
     [SETTING_MAX_ROWS] = {"max-rows", "max_rows", "100000", 10, 1e8, true,
                           "the most feature rows that a classifier trains on"},

@@ -79,8 +79,7 @@ static void start_atoms(Learner *learner)
         const double phase = 2 * G_PI * random_uniform(&learner->settings.random);
         for (int i = 0; i < learner->atoms->columns; i++)
             learner->scratch[i] = (float)cos(frequency * (i + 0.5) + phase);
-        const bool sampled =
-            learner->settings.starts_from_frames && (size_t)atom < learner->frames->count;
+        const bool sampled = learner->settings.textbook && (size_t)atom < learner->frames->count;
         set_atom(learner, atom,
                  sampled ? rows_values(learner->frames, learner->order[atom]) : learner->scratch);
     }
@@ -177,7 +176,7 @@ static bool run_pass(Learner *learner, bool whole, double *left, Task *task, GEr
     /* The average atom gets as many uses as it has samples; with fewer it would fit their noise. */
     const size_t size =
         MAX(BATCH_FRAMES, (size_t)learner->frames->columns * settings->atoms / settings->sparsity);
-    const size_t batches = whole ? 1 : MAX(1, count / size);
+    const size_t batches = whole || settings->textbook ? 1 : MAX(1, count / size);
     random_shuffle(&settings->random, learner->order, count);
     memset(learner->energies, 0, settings->atoms * sizeof *learner->energies);
     for (size_t b = 0; b < batches; b++) {

@@ -9,9 +9,9 @@ typedef struct {
     int atoms, sparsity, iterations;
     Random random;
     int curve_series; /* the series in which progress_plot gets the curve; −1 for none */
-    /* The textbook's start, whose atoms stay closer to the audio at hand. Otherwise they start as
-     * cosines, which ends at a lower residual. */
-    bool starts_from_frames;
+    /* Starts from sample frames and takes all the frames in each step, so that the atoms stay
+     * closer to the audio at hand. Otherwise cosines and mini-batches give a lower residual. */
+    bool textbook;
 } KsvdSettings;
 
 typedef struct {

@@ -1,1 +1,1 @@
-check_PROGRAMS += %D%/test_experiments %D%/test_honesty %D%/test_sessions
+check_PROGRAMS += %D%/test_experiments %D%/test_help %D%/test_honesty %D%/test_sessions

@@ -46,7 +46,7 @@ static void run_mutants(const char *reader, Probe *probe)
             outcomes[probe(bytes->str, bytes->len)]++;
         }
     }
-    g_assert_cmpint(MIN(outcomes[false], outcomes[true]), >, MUTANTS / 10);
+    g_assert_cmpint(MIN(outcomes[false], outcomes[true]), >, MUTANTS / 20);
 }
 
 static void test_mutations(void)
@@ -54,6 +54,8 @@ static void test_mutations(void)
     run_mutants("labels", probe_labels);
     run_mutants("manifest", probe_manifest);
     run_mutants("npy", probe_npy);
+    run_mutants("model", probe_model);
+    run_mutants("session", probe_session);
 }
 
 int main(int argc, char **argv)

@@ -1,8 +1,13 @@
 #include "tests/fuzz/probe.h"
 
+#include "src/base/pack.h"
+#include "src/experiment/votes.h"
 #include "src/formats/labels.h"
 #include "src/formats/listing.h"
 #include "src/formats/npy.h"
+#include "src/formats/text.h"
+#include "ui/command/invocation.h"
+#include "ui/command/session.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -92,5 +97,65 @@ bool probe_npy(const void *bytes, size_t size)
     g_assert_cmpuint(count, <, size);
     for (size_t i = 0; i < count; i++)
         g_assert_true(isfinite(rows->values[i]));
+    return true;
+}
+
+static void try_model(const Model *model)
+{
+    float samples[600];
+    Random random = random_new(0, "probe");
+    random_gaussian(&random, samples, G_N_ELEMENTS(samples));
+    g_autoptr(Stream) stream = stream_of_samples(samples, G_N_ELEMENTS(samples));
+    g_autoptr(Pool) pool = pool_new(1);
+    g_autoptr(Progress) progress = progress_new(NULL, NULL);
+    Task task = task_begin(pool, progress);
+    g_autoptr(Votes) votes = votes_of_stream(model, stream, FRAMING_CLIP, &task, NULL);
+    task_end(&task);
+    if (!votes)
+        return;
+    const Verdict verdict = votes_verdict(votes, model);
+    g_assert_true(verdict.label >= 0 && verdict.label < (int)model->classes->len);
+    g_assert_true(verdict.confidence >= 0 && verdict.confidence <= 1.001);
+}
+
+/* The checksum would stop every mutant, so the packed model behind the header is tried too. */
+bool probe_model(const void *bytes, size_t size)
+{
+    enum { HEADER_BYTES = 40 };
+    g_autoptr(GBytes) file = g_bytes_new(bytes, size);
+    model_free(model_from_bytes(file, "input", NULL));
+    const size_t skipped = MIN(size, HEADER_BYTES);
+    g_autoptr(GBytes) body = g_bytes_new_from_bytes(file, skipped, size - skipped);
+    g_autoptr(GVariant) packed = pack_parse(body);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Model) model = model_unpack(packed, "input", &error);
+    if (!accepted(model, error, "input"))
+        return false;
+    table_free(model_table(model));
+    if (model->extractor)
+        try_model(model);
+    return true;
+}
+
+bool probe_session(const void *bytes, size_t size)
+{
+    g_autofree char *raw = g_strndup(size ? bytes : "", size), *text = text_from_bytes(raw);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) lines = session_parse(text, (const char *const[]){NULL}, "input", &error);
+    if (!accepted(lines, error, "input"))
+        return false;
+    for (size_t i = 0; i < lines->len; i++) {
+        GStrv words = g_array_index(lines, SessionLine, i).words;
+        g_autoptr(Invocation) parsed = invocation_parse((const char *const *)words, NULL, &error);
+        if (!accepted(parsed, error, ""))
+            return false;
+        if (!parsed->command || parsed->help || parsed->version)
+            continue;
+        g_autofree char *line = invocation_line(parsed);
+        g_autoptr(Invocation) again = invocation_parse_line(line, NULL, &error);
+        g_assert_no_error(error);
+        g_autofree char *same = invocation_line(again);
+        g_assert_cmpstr(line, ==, same);
+    }
     return true;
 }

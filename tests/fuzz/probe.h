@@ -7,4 +7,4 @@
 #include <stddef.h>
 
 typedef bool Probe(const void *bytes, size_t size);
-Probe probe_labels, probe_manifest, probe_npy;
+Probe probe_labels, probe_manifest, probe_npy, probe_model, probe_session;

@@ -21,6 +21,7 @@ typedef enum {
     VALUE_JOB,
 } ValueKind;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the order is for reading tables. */
 typedef struct {
     const char *name; /* without dashes; NULL ends an array */
     ValueKind kind;

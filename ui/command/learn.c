@@ -104,7 +104,7 @@ static bool encode_file(Task *task, size_t index, void *data, GError **error)
             return false;
         const size_t frames = (size_t)count / length;
         Task part = task_part(
-            task, stream->expected_samples ? (double)count / stream->expected_samples : 0);
+            task, stream->expected_samples > 0 ? (double)count / stream->expected_samples : 0);
         codes->count = 0;
         if (!coder_encode(encoding->coder, samples, frames, codes, &tally.residual_energy, &part,
                           error))
