@@ -8,7 +8,7 @@
 #include "ui/tui/player.h"
 #include "ui/tui/sheet.h"
 
-enum { LEAST_HEIGHT_FOR_ALL = 19, BOOK_WIDTH = 46, WIDE_BOOK_WIDTH = 56, CURVE_WIDTH = 34 };
+enum { LEAST_HEIGHT_FOR_ALL = 19, BOOK_WIDTH = 46, WIDE_BOOK_WIDTH = 50, CURVE_WIDTH = 34 };
 
 void draw_provenance(Provenance provenance, Cells *cells, Rect *area)
 {

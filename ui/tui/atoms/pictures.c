@@ -105,8 +105,10 @@ void figure_add_voice(Figure *figure, const Scope *scope, const Outline *outline
                       double cursor_s, double weight)
 {
     const double peak = outline && outline->peak > 0 ? outline->peak : 1;
-    Panel *panel =
-        figure_add_panel(figure, NULL, scope->time, (Axis){.from = -peak, .to = peak}, weight);
+    /* One line of text has only four dots of height, so an envelope there shows its upper half. */
+    const bool halved = weight < 1 && outline && outline->stride > 1;
+    const Axis level = {.from = halved ? 0 : -peak, .to = peak};
+    Panel *panel = figure_add_panel(figure, NULL, scope->time, level, weight);
     if (outline)
         panel_add_outline(panel, outline, voice, scope->passage.selection->breakdown->tape->rate);
     else

@@ -26,7 +26,8 @@ void panel_add_outline(Panel *panel, const Outline *outline, Voice voice, double
 void figure_add_map(Figure *figure, const Scope *scope, const GArray *boxes, const Atom *chosen,
                     double cursor_s, double weight);
 
-/* A panel on the time axis, with the signal's range whatever the voice. `outline` may be NULL. */
+/* A panel on the time axis, with the signal's range whatever the voice. `outline` may be NULL. A
+ * weight under 1 stands for a single line of text. */
 void figure_add_voice(Figure *figure, const Scope *scope, const Outline *outline, Voice voice,
                       double cursor_s, double weight);
 

@@ -1,1 +1,2 @@
-libinterface_a_SOURCES += %D%/dictionaries.c
+libinterface_a_SOURCES += \
+	%D%/dictionary.c %D%/dictionary.h %D%/list.c %D%/pages.c %D%/users.c
