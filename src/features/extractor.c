@@ -204,7 +204,7 @@ static bool analyse(Extractor *extractor, const Clip *clip, const bool *missing,
     const Hash key = clip_key(clip);
     const size_t total = extractor->parts->len, own_count = (size_t)extractor->spec.count;
     g_autofree Request *requests = g_new(Request, total);
-    g_autofree size_t *chosen = g_new(size_t, total);
+    g_autofree size_t *chosen = g_new0(size_t, total);
     g_autoptr(GPtrArray) wholes = g_ptr_array_new_with_free_func((GDestroyNotify)features_free);
     for (size_t i = 0; i < total; i++) {
         const Part *part = part_at(extractor, i);

@@ -147,6 +147,20 @@ static void test_relabelling_leaves_nothing_stale(void)
     }
 }
 
+static void test_manifest_by_path_is_read_afresh(void)
+{
+    test_write_corpus("path", 2, 0.3);
+
+    const char *const labels[] = {"b", "c"};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        g_autofree char *manifest =
+            g_strconcat("file,label\nmusic/0.wav,a\nmusic/1.wav,a\nspeech/0.wav,", labels[i], NULL);
+        test_write("path/list.csv", manifest);
+        g_autoptr(Table) table = run_table("profile path/list.csv --srr 1");
+        g_assert_cmpstr(table_text(table, 1, "class"), ==, labels[i]);
+    }
+}
+
 static void test_rare_class_counts_fully(void)
 {
     for (int clip = 0; clip < 100; clip++) {
@@ -187,6 +201,7 @@ int main(int argc, char **argv)
     g_test_add_func("/honesty/pieces", test_pieces_of_a_recording_stay_together);
     g_test_add_func("/honesty/padding", test_padding_is_no_class);
     g_test_add_func("/honesty/relabelling", test_relabelling_leaves_nothing_stale);
+    g_test_add_func("/honesty/manifest-by-path", test_manifest_by_path_is_read_afresh);
     g_test_add_func("/honesty/rare-class", test_rare_class_counts_fully);
     g_test_add_func("/honesty/training-audio", test_training_audio_is_not_tested);
     return test_run();

@@ -2,6 +2,8 @@
 #include "src/formats/text.h"
 #include "ui/command/stored.h"
 
+#include <string.h>
+
 static bool show_classes(Call *call, Workspace *workspace, GError **error)
 {
     const char *name = call_operand(call, 0);
@@ -12,7 +14,8 @@ static bool show_classes(Call *call, Workspace *workspace, GError **error)
 static bool run_add(Call *call, GError **error)
 {
     const char *name = call_operand(call, 0), *label = call_text(call, "label");
-    if (!name_check("dataset", name, error))
+    const bool named_by_path = strchr(name, '/') && g_str_equal(name, call_operand(call, 1));
+    if (!named_by_path && !name_check("dataset", name, error))
         return false;
     if (label && !*label)
         return fail_usage(error, "--label: a class needs a name");

@@ -193,7 +193,7 @@ static bool run_features(Call *call, GError **error)
     if (call_has(call, "import"))
         return features_import(call, corpus, rate, error);
     g_auto(Work) work = {.corpus = corpus,
-                         .labelled = g_str_equal(corpus->name, call_operand(call, 0)),
+                         .labelled = corpus_is_dataset(corpus),
                          .rate = rate,
                          .extractor = extractor_new(&spec, dictionary, call_store(call)),
                          .rows = g_new0(size_t, corpus->classes->len)};

@@ -5,6 +5,7 @@
 #include "src/formats/csv.h"
 #include "src/formats/npy.h"
 #include "src/formats/text.h"
+#include "ui/command/inputs.h"
 
 #include <string.h>
 
@@ -124,7 +125,7 @@ static bool check_name(const char *name, GError **error)
 
 bool features_import(Call *call, const Corpus *corpus, int rate, GError **error)
 {
-    if (!call->job)
+    if (!corpus_is_dataset(corpus))
         return fail_usage(error, "--import needs the dataset that the features describe");
     const char *array = call_path(call, call_text(call, "import"));
     const char *index_path = call_has(call, "index") ? call_path(call, call_text(call, "index"))

@@ -36,7 +36,9 @@ Corpus *call_dataset(Call *call, const char *name, GError **error)
     const bool stored = g_strv_contains((const char *const *)names, name);
     const char *path = call_path(call, name);
     const bool on_disk = is_manifest(path) || g_file_test(path, G_FILE_TEST_IS_DIR);
-    if (!stored && on_disk) {
+    if (on_disk && (!stored || strchr(name, '/'))) {
+        if (!strchr(name, '/'))
+            name = call_keep(call, g_strconcat("./", name, NULL));
         const char *const add[] = {"dataset", "add", "--", name, name, NULL};
         if (!call_run(call, add, true, 0.2, error))
             return NULL;
@@ -70,7 +72,7 @@ static bool add_folder(Call *call, Corpus *files, Source source, GError **error)
 
 Corpus *call_files(Call *call, size_t first, GError **error)
 {
-    g_autoptr(Corpus) files = corpus_new("the files");
+    g_autoptr(Corpus) files = corpus_new("");
     for (size_t i = first; call_operand(call, i); i++) {
         Source source;
         if (!call_source(call, call_operand(call, i), &source, error))

@@ -5,8 +5,8 @@
 #include "src/sparse/dictionary.h"
 #include "ui/command/call.h"
 
-/* A stored dataset. A class folder or a manifest is first added under its path, and the demo's
- * recordings under "demo". Spends a twentieth of the call's progress. */
+/* A stored dataset. A class folder or a manifest is first added under its path, or brought up to
+ * date, and the demo's recordings are added under "demo". */
 Corpus *call_dataset(Call *call, const char *name, GError **error);
 
 /* The operands from `first` on as a corpus of the one class "all", with the audio files of folders
@@ -17,6 +17,11 @@ Corpus *call_files(Call *call, size_t first, GError **error);
 /* A dataset if those operands are one word that names one, else files. In a job the files are
  * surveyed, and those that fail are left out with a notice. */
 Corpus *call_data(Call *call, size_t first, GError **error);
+
+static inline bool corpus_is_dataset(const Corpus *corpus)
+{
+    return *corpus->name;
+}
 
 /* Whether the word stands for a dataset, and not for audio files. */
 bool invocation_names_dataset(const Invocation *invocation, const char *word);

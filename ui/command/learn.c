@@ -45,7 +45,7 @@ static bool run_learn(Call *call, GError **error)
     progress_set_stage(call->task.progress, "K-SVD");
     bool complete = true;
     g_autoptr(Dictionary) dictionary = lesson_learn(&lesson, &complete, &call->task, error);
-    const char *dataset = g_str_equal(corpus->name, call_operand(call, 1)) ? corpus->name : NULL;
+    const char *dataset = corpus_is_dataset(corpus) ? corpus->name : NULL;
     if (!dictionary ||
         !dictionary_save(call->writer, name, dictionary, dataset, call_line(call), error))
         return false;

@@ -10,11 +10,18 @@
 static const char *session_path(Call *call, const char *typed)
 {
     const char *path = call_path(call, typed);
-    const char *installed =
-        call_keep(call, g_strconcat(SESSIONS_FOLDER "/", typed, ".session", NULL));
-    return !g_file_test(path, G_FILE_TEST_EXISTS) && g_file_test(installed, G_FILE_TEST_EXISTS)
-               ? installed
-               : path;
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
+    /* Where it was to be installed; beside where it was; and the sources above a build folder. */
+    const char *const places[] = {SESSIONS_FOLDER, "../share/atomscope/sessions", "../sessions"};
+    for (size_t i = 0; i < G_N_ELEMENTS(places) && !g_file_test(path, G_FILE_TEST_EXISTS); i++) {
+        g_autofree char *place =
+            g_canonicalize_filename(places[i], g_path_is_absolute(folder) ? folder : NULL);
+        const char *shipped = call_keep(call, g_strconcat(place, "/", typed, ".session", NULL));
+        if (g_file_test(shipped, G_FILE_TEST_EXISTS))
+            return shipped;
+    }
+    return path;
 }
 
 static GArray *read_session(Call *call, GError **error)
