@@ -58,6 +58,7 @@ include db/local.mk
 include ui/tui/local.mk
 include ui/command/local.mk
 include ui/command/stored.mk
+include ui/command/timeline.mk
 include ui/jobs/local.mk
 include src/features/local.mk
 include src/experiment/local.mk

@@ -31,10 +31,19 @@ static Hash stamp_of(const struct stat *status, const Source *source)
     return hash_bytes((Hash){0}, fields, sizeof fields);
 }
 
-bool file_is_unchanged(const Source *source, const FileFacts *facts)
+bool file_stamp(const Source *source, Hash *stamp)
 {
     struct stat status;
-    return stat(source->path, &status) == 0 && hash_equal(stamp_of(&status, source), facts->stamp);
+    if (g_str_equal(source->path, "-") || stat(source->path, &status) != 0)
+        return false;
+    *stamp = stamp_of(&status, source);
+    return S_ISREG(status.st_mode);
+}
+
+bool file_is_unchanged(const Source *source, const FileFacts *facts)
+{
+    Hash stamp;
+    return file_stamp(source, &stamp) && hash_equal(stamp, facts->stamp);
 }
 
 static bool recall(Store *store, Hash key, Survey *survey)

@@ -19,6 +19,9 @@ typedef struct {
     bool changed; /* `facts` are new */
 } FileCheck;
 
+/* The stamp of the file as it is now; false unless it is a regular file. */
+bool file_stamp(const Source *source, Hash *stamp);
+
 bool file_is_unchanged(const Source *source, const FileFacts *facts);
 
 /* Brings each file's facts up to date, in parallel. A file is decoded only if neither its facts nor

@@ -1,10 +1,11 @@
 #include "db/merge.h"
 
 #include "db/roster.h"
+#include "db/timelines.h"
 
 #include <unistd.h>
 
-enum { BATCH_BYTES = 16 << 20, BATCH_ENTRIES = 4096 };
+enum { BATCH_BYTES = 16 << 20, BATCH_ENTRIES = 4096, BATCH_TIMELINES = 64 };
 
 /* `from` is in one reading transaction throughout. Each kind of record begins and ends its own
  * transactions on `to`. */
@@ -220,6 +221,24 @@ static bool merge_results(Merge *merge, GError **error)
     return true;
 }
 
+static bool merge_timelines(Merge *merge, GError **error)
+{
+    Sql *from = merge->from->sql;
+    Query *row = sql_query(from, "SELECT id FROM timeline ORDER BY path");
+    for (bool more = true; more;) {
+        workspace_write(merge->to);
+        for (int i = 0; i < BATCH_TIMELINES && (more = sql_next(from, row)); i++) {
+            const bool added =
+                timeline_merge(merge->to, merge->from, column_int(row, 0), merge->task->progress);
+            merge->added += added;
+            merge->present += !added;
+        }
+        if (!merge_end(merge, error))
+            return false;
+    }
+    return true;
+}
+
 /* Surveys of files are cache entries too. */
 static bool merge_cache(Merge *merge, GError **error)
 {
@@ -282,10 +301,10 @@ static const struct {
     const char *name;
     bool (*run)(Merge *merge, GError **error);
 } kinds[] = {
-    {"datasets", merge_datasets}, {"dictionaries", merge_dictionaries},
-    {"models", merge_models},     {"imported features", merge_imported},
-    {"results", merge_results},   {"cache entries", merge_cache},
-    {"shards", merge_shards},
+    {"datasets", merge_datasets},   {"dictionaries", merge_dictionaries},
+    {"models", merge_models},       {"imported features", merge_imported},
+    {"results", merge_results},     {"timelines", merge_timelines},
+    {"cache entries", merge_cache}, {"shards", merge_shards},
 };
 
 Table *merge_table_new(void)

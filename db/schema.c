@@ -85,6 +85,22 @@ static const char *const version_1[] = {
     "  noise_source INTEGER, snr_db REAL, seed INTEGER NOT NULL,\n"
     "  PRIMARY KEY (result, row, place)) STRICT, WITHOUT ROWID;",
 
+    "CREATE TABLE timeline (id INTEGER PRIMARY KEY AUTOINCREMENT, path ANY NOT NULL,\n"
+    "  home ANY NOT NULL, channel INTEGER NOT NULL, track INTEGER NOT NULL,\n"
+    "  content BLOB NOT NULL, stamp BLOB NOT NULL, method BLOB NOT NULL, seconds REAL NOT NULL,\n"
+    "  rate INTEGER NOT NULL, made INTEGER NOT NULL, replaced INTEGER NOT NULL, model ANY,\n"
+    "  spans INTEGER, speech_s REAL, music_s REAL, reviewed_s REAL, least_confidence REAL,\n"
+    "  UNIQUE (path, channel, track, content)) STRICT;"
+    "CREATE INDEX timeline_content ON timeline (content);"
+    "CREATE TABLE timeline_span (timeline INTEGER NOT NULL REFERENCES timeline ON DELETE CASCADE,\n"
+    "  start_s REAL NOT NULL, end_s REAL NOT NULL, label TEXT NOT NULL, confidence REAL,\n"
+    "  state TEXT NOT NULL, PRIMARY KEY (timeline, start_s)) STRICT, WITHOUT ROWID;"
+    "CREATE TABLE timeline_detail (\n"
+    "  timeline INTEGER PRIMARY KEY REFERENCES timeline ON DELETE CASCADE,\n"
+    "  prediction BLOB NOT NULL, outline BLOB) STRICT;"
+    "CREATE TABLE timeline_undo (timeline INTEGER NOT NULL REFERENCES timeline ON DELETE CASCADE,\n"
+    "  step INTEGER NOT NULL, reviewed BLOB NOT NULL, PRIMARY KEY (timeline, step)) STRICT;",
+
     /* For other programs. This one runs no view, since a stranger's could hold anything. */
     "CREATE VIEW scores AS SELECT r.id AS result, r.name, w.row, r.dataset, r.protocol,\n"
     "  w.features, w.classifier,\n"
@@ -105,7 +121,10 @@ static const char *const version_1[] = {
     "  FROM result_decision d JOIN result r ON r.id = d.result\n"
     "  JOIN result_source f ON f.result = d.result AND f.source = d.source\n"
     "  JOIN result_class t ON t.result = d.result AND t.class = d.truth\n"
-    "  LEFT JOIN result_class s ON s.result = d.result AND s.class = d.said;",
+    "  LEFT JOIN result_class s ON s.result = d.result AND s.class = d.said;"
+    "CREATE VIEW segments AS SELECT s.timeline, t.path, s.start_s, s.end_s, s.label,\n"
+    "  s.confidence, s.state, t.model\n"
+    "  FROM timeline_span s JOIN timeline t ON t.id = s.timeline WHERE NOT t.replaced;",
     NULL,
 };
 

@@ -4,6 +4,7 @@
 #include "db/results.h"
 #include "db/roster.h"
 #include "db/schema.h"
+#include "db/timelines.h"
 #include "src/base/pack.h"
 
 #include <unistd.h>
@@ -155,6 +156,23 @@ static void check_results(Check *check)
     }
 }
 
+static void check_timelines(Check *check)
+{
+    GError *fault = NULL;
+    g_autoptr(Table) list = timeline_list(check->workspace, &fault);
+    if (!list)
+        judge(check, fault);
+    for (size_t i = 0; list && i < table_rows(list) && task_check(check->task, NULL); i++) {
+        fault = NULL;
+        const int64_t id = (int64_t)table_get(list, i, "timeline").number;
+        G_GNUC_UNUSED g_autoptr(StoredTimeline) stored =
+            timeline_load(check->workspace, id, true, &fault);
+        if (error_is(fault, ERROR_USAGE))
+            g_clear_error(&fault);
+        judge(check, fault);
+    }
+}
+
 static void check_audio(Check *check)
 {
     Sql *sql = workspace_read(check->workspace);
@@ -197,6 +215,7 @@ Table *workspace_check(Workspace *workspace, Task *task, GError **error)
         {"dictionaries", check_dictionaries},
         {"models", check_models},
         {"results", check_results},
+        {"timelines", check_timelines},
         {"audio files", check_audio},
     };
     enum { STEPS_BETWEEN_LOOKS = 10000 };

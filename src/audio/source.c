@@ -163,31 +163,87 @@ Stream *source_open(const Source *source, int rate, Progress *progress, GError *
     return span ? stream_resample(&span->stream, span->decoder->rate, rate, error) : NULL;
 }
 
-bool source_survey(const Source *source, Survey *survey, Progress *progress, GError **error)
+/* The content is hashed in blocks of one size, however the stream is read. */
+typedef struct {
+    Stream stream;
+    Stream *from;
+    Survey *survey;
+    float first;
+    size_t total, held, taken;
+    float block[SURVEY_BLOCK];
+} Surveyor;
+
+static ssize_t survey_block(Surveyor *self, GError **error)
+{
+    Survey *survey = self->survey;
+    const ssize_t got = stream_read(self->from, self->block, SURVEY_BLOCK, error);
+    if (got <= 0)
+        return got;
+    survey->content = hash_bytes(survey->content, self->block, got * sizeof *self->block);
+    if (self->total == 0)
+        self->first = self->block[0];
+    for (ssize_t i = 0; survey->silent && i < got; i++)
+        survey->silent = self->block[i] == self->first;
+    self->total += got;
+    self->held = got;
+    self->taken = 0;
+    survey->seconds = (double)self->total / survey->rate;
+    return got;
+}
+
+static ssize_t surveyor_read(Stream *stream, float *samples, size_t count, GError **error)
+{
+    Surveyor *self = (Surveyor *)stream;
+    size_t done = 0;
+    for (size_t got = 1; got && done < count; done += got) {
+        if (self->taken == self->held && survey_block(self, error) < 0)
+            return -1;
+        got = MIN(count - done, self->held - self->taken);
+        memcpy(samples + done, self->block + self->taken, got * sizeof *samples);
+        self->taken += got;
+    }
+    return (ssize_t)done;
+}
+
+static void surveyor_free(Stream *stream)
+{
+    stream_free(((Surveyor *)stream)->from);
+    g_free(stream);
+}
+
+static Stream *surveyor_open(const Source *source, Survey *survey, Progress *progress,
+                             GError **error)
 {
     const Source whole = {.path = source->path, .channel = source->channel, .track = source->track};
     Span *span = span_open(&whole, progress, error);
     if (!span)
-        return false;
-    g_autoptr(Stream) stream = &span->stream;
+        return NULL;
     const Decoder *decoder = span->decoder;
     *survey = (Survey){.content = hash_number(hash_of("audio"), decoder->rate),
                        .rate = decoder->rate,
                        .channels = decoder->channels,
                        .silent = true};
     g_strlcpy(survey->codec, decoder->codec, sizeof survey->codec);
+    Surveyor *self = g_new0(Surveyor, 1);
+    self->stream = (Stream){surveyor_read, surveyor_free, span->stream.expected_samples};
+    self->from = &span->stream;
+    self->survey = survey;
+    return &self->stream;
+}
 
-    g_autofree float *block = g_new(float, SURVEY_BLOCK);
-    float first = 0;
-    size_t total = 0;
-    ssize_t got;
-    for (; (got = stream_read(stream, block, SURVEY_BLOCK, error)) > 0; total += got) {
-        survey->content = hash_bytes(survey->content, block, got * sizeof *block);
-        if (total == 0)
-            first = block[0];
-        for (ssize_t i = 0; survey->silent && i < got; i++)
-            survey->silent = block[i] == first;
-    }
-    survey->seconds = (double)total / decoder->rate;
+bool source_survey(const Source *source, Survey *survey, Progress *progress, GError **error)
+{
+    g_autoptr(Stream) stream = surveyor_open(source, survey, progress, error);
+    ssize_t got = stream ? 1 : -1;
+    while (got > 0)
+        got = survey_block((Surveyor *)stream, error);
     return got == 0;
+}
+
+Stream *source_open_surveyed(const Source *source, int rate, Survey *survey, Progress *progress,
+                             GError **error)
+{
+    Stream *stream =
+        audio_check_rate(rate, error) ? surveyor_open(source, survey, progress, error) : NULL;
+    return stream ? stream_resample(stream, survey->rate, rate, error) : NULL;
 }

@@ -67,3 +67,7 @@ typedef struct {
 } Survey;
 
 bool source_survey(const Source *source, Survey *survey, Progress *progress, GError **error);
+
+/* The whole recording as source_open gives it. `survey` is complete once all of it is read. */
+Stream *source_open_surveyed(const Source *source, int rate, Survey *survey, Progress *progress,
+                             GError **error);

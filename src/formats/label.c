@@ -68,6 +68,15 @@ char *label_key(const char *label)
     return fold(joined);
 }
 
+bool label_holds(const char *label, const char *part)
+{
+    g_auto(GStrv) parts = label_parts(label);
+    for (char **own = parts; *own; own++)
+        if (label_equal(*own, part))
+            return true;
+    return false;
+}
+
 bool label_equal(const char *a, const char *b)
 {
     if (g_str_equal(a, b))

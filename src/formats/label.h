@@ -18,6 +18,7 @@ char *label_join(const char **parts);
 /* Equal for all spellings of one label; the caller frees it. */
 char *label_key(const char *label);
 bool label_equal(const char *a, const char *b);
+bool label_holds(const char *label, const char *part);
 
 /* The canonical order of two parts, as strcmp gives it. */
 int label_compare(const char *a, const char *b);

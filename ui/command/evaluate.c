@@ -2,6 +2,7 @@
 #include "db/learned.h"
 #include "db/results.h"
 #include "src/experiment/evaluation.h"
+#include "ui/command/adapt.h"
 #include "ui/command/commands.h"
 #include "ui/command/conditions.h"
 #include "ui/command/inputs.h"
@@ -163,7 +164,10 @@ static bool run_train(Call *call, GError **error)
     const char *name = call_operand(call, 0);
     if (!call_name_free(call, "model", name, model_list(call->writer, error), error))
         return false;
-    g_autoptr(Model) model = train_afresh(call, error);
+    if (!call_has(call, "from") && !call_operand(call, 1))
+        return fail_usage(error, "DATASET is missing; only --from can do without one");
+    g_autoptr(Model) model =
+        call_has(call, "from") ? call_adapt(call, error) : train_afresh(call, error);
     return model && model_save(call->writer, name, model, call_line(call), error) &&
            call_show(call, model_table(model), NULL, error);
 }
@@ -186,6 +190,8 @@ static const Option EVALUATE_OPTIONS[] = {
 };
 
 static const Option TRAIN_OPTIONS[] = {
+    {"from", VALUE_MODEL, "MODEL",
+     .help = "adapt this model, such as builtin, in place of starting afresh"},
     OPTION_REPLACE,
     {"own-dictionary", VALUE_NONE, NULL, NULL, "refused: only evaluate can study the leak", NULL,
      0},
@@ -212,9 +218,12 @@ const Command evaluate_commands[] = {
     {
         .name = "train",
         .summary = "train a model on a whole dataset, and store it",
-        .examples = "train mine demo\ntrain sturdy demo --train-snr clean,0 --augment all",
-        .arguments = {{"MODEL", VALUE_TEXT, false, false},
-                      {"DATASET", VALUE_DATASET, false, false}},
+        .details = "With --from, that model is corrected near the new examples, and keeps its "
+                   "answers elsewhere. Without a DATASET it then learns from the confirmed and "
+                   "corrected spans of the stored timelines.",
+        .examples = "train mine demo\ntrain sturdy demo --train-snr clean,0 --augment all\n"
+                    "train ours --from builtin",
+        .arguments = {{"MODEL", VALUE_TEXT, false, false}, {"DATASET", VALUE_DATASET, true, false}},
         .options = {training_options, mixing_options, TRAIN_OPTIONS},
         .settings = SETTINGS_ALL,
         .flags = COMMAND_JOB | COMMAND_SEEDED,

@@ -5,6 +5,7 @@
 #include "ui/command/commands.h"
 #include "ui/command/features_import.h"
 #include "ui/command/inputs.h"
+#include "ui/command/shards.h"
 #include "ui/command/stored.h"
 
 #include <string.h>
@@ -178,6 +179,8 @@ static bool run_features(Call *call, GError **error)
 {
     Settings settings;
     FeatureSpec spec;
+    if (call_has(call, "import") && call_has(call, "shard"))
+        return fail_usage(error, "--import brings in a whole set, so it takes no --shard");
     if (!call_settings(call, &settings, error) ||
         !feature_spec_parse(call_text(call, "features"), &settings, NULL, &spec, error))
         return false;
@@ -201,7 +204,7 @@ static bool run_features(Call *call, GError **error)
     work.columns = shape->columns;
     progress_set_stage(call->task.progress, "%s", spec.name);
     return open_outputs(call, &work, error) && extract_all(&work, &call->task, error) &&
-           finish(call, &work, error);
+           finish(call, &work, error) && call_shard_done(call, error);
 }
 
 static const Option FEATURES_OPTIONS[] = {
@@ -212,6 +215,7 @@ static const Option FEATURES_OPTIONS[] = {
      "bring in features of your own, a row for each line of the index", NULL, 0},
     {"as", VALUE_TEXT, "SET", NULL, "the name that evaluate will know them by", NULL, 0},
     {"index", VALUE_INPUT, "F.csv", NULL, "their index (default: X.index.csv)", NULL, 0},
+    OPTION_SHARD,
     {0},
 };
 

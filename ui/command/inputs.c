@@ -3,6 +3,7 @@
 #include "db/datasets.h"
 #include "src/formats/listing.h"
 #include "ui/command/demo.h"
+#include "ui/command/shards.h"
 #include "ui/command/stored.h"
 
 #include <string.h>
@@ -113,8 +114,8 @@ Corpus *call_data(Call *call, size_t first, GError **error)
     const bool no_file = !g_str_equal(word, "-") && !strpbrk(word, "./") &&
                          !g_file_test(call_path(call, word), G_FILE_TEST_EXISTS);
     if (alone && (no_file || invocation_names_dataset(call->invocation, word)))
-        return call_dataset(call, word, error);
-    g_autoptr(Corpus) files = call_files(call, first, error);
+        return call_shard(call, call_dataset(call, word, error), error);
+    g_autoptr(Corpus) files = call_shard(call, call_files(call, first, error), error);
     return files && call->job ? surveyed(call, files, error) : g_steal_pointer(&files);
 }
 
@@ -166,8 +167,8 @@ static bool visit_file(Task *task, size_t index, void *data, GError **error)
     return true;
 }
 
-bool files_for(const Corpus *files, FileFn *visit, void *data, Task *task, GError **error)
+bool items_for(size_t count, FileFn *visit, void *data, Task *task, GError **error)
 {
     Batch batch = {visit, data};
-    return task_for(task, files->items->len, visit_file, &batch, error);
+    return task_for(task, count, visit_file, &batch, error);
 }

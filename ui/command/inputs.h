@@ -15,7 +15,7 @@ Corpus *call_dataset(Call *call, const char *name, GError **error);
 Corpus *call_files(Call *call, size_t first, GError **error);
 
 /* A dataset if those operands are one word that names one, else files. In a job the files are
- * surveyed, and those that fail are left out with a notice. */
+ * surveyed, and those that fail are left out with a notice. With --shard, only the call's part. */
 Corpus *call_data(Call *call, size_t first, GError **error);
 
 static inline bool corpus_is_dataset(const Corpus *corpus)
@@ -31,4 +31,10 @@ Dictionary *call_chosen_dictionary(Call *call, Settings *settings, GError **erro
 
 /* Runs `visit` on each item in parallel. An ERROR_INPUT becomes a failure notice. */
 typedef bool FileFn(Task *task, size_t index, void *data, GError **error);
-bool files_for(const Corpus *files, FileFn *visit, void *data, Task *task, GError **error);
+bool items_for(size_t count, FileFn *visit, void *data, Task *task, GError **error);
+
+static inline bool files_for(const Corpus *files, FileFn *visit, void *data, Task *task,
+                             GError **error)
+{
+    return items_for(files->items->len, visit, data, task, error);
+}

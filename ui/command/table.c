@@ -5,9 +5,10 @@
 #include "ui/command/stored.h"
 
 static const Command *const GROUPS[] = {
-    session_commands,  dataset_commands,   decompose_commands, profile_commands,    learn_commands,
-    features_commands, evaluate_commands,  result_commands,    dictionary_commands, model_commands,
-    job_commands,      workspace_commands, help_commands,
+    session_commands,   dataset_commands,  decompose_commands,  profile_commands,  learn_commands,
+    features_commands,  evaluate_commands, segment_commands,    timeline_commands, review_commands,
+    score_commands,     result_commands,   dictionary_commands, model_commands,    job_commands,
+    workspace_commands, help_commands,
 };
 
 const Option global_options[] = {

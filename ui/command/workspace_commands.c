@@ -100,7 +100,8 @@ const Command workspace_commands[] = {
     {.name = "workspace prune",
      .summary = "drop cached work, and give the room back",
      .details = "Only what can be computed again is dropped: datasets, results, dictionaries, "
-                "models and imported features stay. Without --cap the whole cache goes. With it, "
+                "models, timelines and imported features stay. Without --cap the whole cache goes. "
+                "With it, "
                 "what was used longest ago goes until the rest fits. The cap is 8G at first.",
      .examples = "workspace prune\nworkspace prune --cap 20G",
      .options = {prune_options},
@@ -108,7 +109,8 @@ const Command workspace_commands[] = {
      .run = run_prune},
     {.name = "workspace merge",
      .summary = "bring in what other workspaces hold",
-     .details = "Joins their datasets, dictionaries, models, imported features, results and cached "
+     .details = "Joins their datasets, dictionaries, models, imported features, results, timelines "
+                "and cached "
                 "work, and leaves their files as they are. It is safe to repeat. Nothing here is "
                 "overwritten: something different under a name in use comes in as NAME-2. If the "
                 "workspaces are a job's shards, those that are missing are named.",

@@ -31,7 +31,8 @@ char *runner_log(Runner *runner, size_t from)
 static bool is_job(const Invocation *invocation)
 {
     const unsigned flags = invocation->command->flags;
-    bool stores = !(flags & COMMAND_PLAIN_FILES) || invocation->workspace_named;
+    bool stores = !(flags & COMMAND_PLAIN_FILES) || invocation->workspace_named ||
+                  invocation_has(invocation, "shard");
     for (size_t i = 0; flags & COMMAND_PLAIN_FILES && i < invocation->operands->len; i++) {
         const char *operand = invocation->operands->pdata[i];
         if (g_str_equal(operand, "-"))

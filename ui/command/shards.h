@@ -1,0 +1,20 @@
+/* --shard I/N: one of N parts of a batch, which come out the same wherever they are worked out. */
+#pragma once
+
+#include "src/experiment/corpus.h"
+#include "ui/command/call.h"
+
+#define OPTION_SHARD                                                                          \
+    {                                                                                         \
+        "shard", VALUE_TEXT, "I/N",                                                           \
+            .help = "do only part I (from 1) of N; give each its own -w, and join them with " \
+                    "`workspace merge`"                                                       \
+    }
+
+/* Takes `corpus`, and returns the call's part of it: all, without --shard. The parts are balanced
+ * by duration, for which the headers of items without one are read. A NULL `corpus` fails, and
+ * means that `error` is already set. */
+Corpus *call_shard(Call *call, Corpus *corpus, GError **error);
+
+/* Notes in the workspace that the call's part, if it has one, is done. */
+bool call_shard_done(Call *call, GError **error);

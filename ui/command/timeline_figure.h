@@ -1,0 +1,25 @@
+/* A timeline as a figure: the waveform, a lane for each thing heard, and the reference's lanes. */
+#pragma once
+
+#include "db/timelines.h"
+#include "ui/report/figure.h"
+
+typedef struct {
+    double from_s, to_s;
+    ssize_t chosen;  /* a span, or −1 */
+    double cursor_s; /* or NAN */
+    const char *title;
+} TimelineFrame;
+
+static inline TimelineFrame timeline_whole(const StoredTimeline *stored)
+{
+    return (TimelineFrame){0, stored->seconds, -1, NAN, stored->spans->recording};
+}
+
+/* The label file beside the recording, or NULL. A damaged one gets a warning, if there is a
+ * `progress`. */
+Timeline *timeline_reference(const StoredTimeline *stored, Progress *progress);
+
+/* `stored` has its outline, and `reference` may be NULL. */
+Figure *timeline_figure(const StoredTimeline *stored, const Timeline *reference,
+                        TimelineFrame frame);

@@ -1,0 +1,297 @@
+#include "ui/command/timeline_output.h"
+
+#include "db/files.h"
+#include "src/audio/writer.h"
+#include "src/base/staged.h"
+#include "src/experiment/smoothing.h"
+#include "src/formats/label.h"
+#include "src/formats/labels.h"
+#include "src/formats/listing.h"
+#include "ui/command/inputs.h"
+#include "ui/command/timeline_figure.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { CUT_SAMPLES = 16384 };
+
+const Option delivery_options[] = {
+    {"labels", VALUE_TEXT, "FORMAT", NULL,
+     "write a label file: csv, audacity, textgrid, rttm, dcase, lab, ina or muspeak",
+     LABEL_FORMAT_CHOICES, 0},
+    {"cut", VALUE_OUTPUT, "DIR",
+     .help = "also write each span as audio, in a folder for each label"},
+    {"only", VALUE_TEXT, "LABEL,…", NULL, "cut only these labels (default: all but silence)",
+     "speech,music,speech+music,other,silence", 0},
+    {0},
+};
+
+const char *path_below(const char *path, const char *directory)
+{
+    const size_t length = strlen(directory);
+    return length > 1 && strncmp(path, directory, length) == 0 && path[length] == '/'
+               ? path + length + 1
+               : path;
+}
+
+void timeline_list_shorten(Table *list, const char *directory)
+{
+    for (size_t at = (size_t)table_find(list, "file"); at < list->cells->len;
+         at += table_columns(list)) {
+        Cell *file = &g_array_index(list->cells, Cell, at);
+        file->text = path_below(file->text, directory);
+    }
+}
+
+char *path_resolve(const char *path)
+{
+    char *real = realpath(path, NULL);
+    return real ? real : g_canonicalize_filename(path, NULL);
+}
+
+void stored_timeline_name(StoredTimeline *stored, const char *name)
+{
+    stored->spans->recording = g_string_chunk_insert(stored->spans->texts, name);
+}
+
+static bool names_folder(Call *call, const char *typed)
+{
+    return g_str_has_suffix(typed, "/") || g_file_test(call_path(call, typed), G_FILE_TEST_IS_DIR);
+}
+
+bool delivery_begin(Call *call, Delivery *delivery, GError **error)
+{
+    const char *output = call_text(call, "output"), *format = call_text(call, "labels");
+    *delivery = (Delivery){
+        .call = call,
+        .only = call_list(call, "only"),
+        .base = call_keep(call, g_canonicalize_filename(call->invocation->directory, NULL))};
+    if (call_has(call, "cut"))
+        delivery->cuts = call_path(call, call_text(call, "cut"));
+    else if (*delivery->only)
+        return fail_usage(error, "--only chooses what --cut writes; add --cut DIR");
+    if (output && names_folder(call, output)) {
+        delivery->folder = call_path(call, output);
+        format = format ? format : "csv";
+    } else if (output && listing_is_audio_name(output)) {
+        return fail_usage(error, "-o %s: that is a recording's name; --cut DIR writes audio",
+                          output);
+    } else if (output) {
+        g_autofree char *parent = g_path_get_dirname(call_path(call, output));
+        if (access(parent, F_OK) != 0)
+            return fail_errno(error, output);
+        if (format && figure_is_image_path(output))
+            return fail_usage(error, "-o %s draws the figure, and --labels writes text", output);
+        if (!format && !call_has(call, "format"))
+            format = labels_format_of_path(output);
+    }
+    delivery->format = format;
+    return !format || (delivery->extension = labels_extension(format, error));
+}
+
+void delivery_expect(Delivery *delivery, const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    if (!g_str_equal(path, "-") && path_below(whole, delivery->base) == whole &&
+        !g_str_equal(whole, delivery->base))
+        delivery->base = "/";
+}
+
+/* Two recordings never get one name, since it is their whole path below the base. */
+static char *mirrored(const Delivery *delivery, const StoredTimeline *stored)
+{
+    const char *name = stored->spans->recording;
+    if (g_str_equal(name, "-"))
+        return g_strdup("standard-input");
+    g_autofree char *path = invocation_path(delivery->call->invocation, name);
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    const Source *source = &stored->source;
+    GString *text = g_string_new(path_below(whole, delivery->base));
+    if (source->track)
+        g_string_append_printf(text, ".track%d", source->track);
+    if (source->channel)
+        g_string_append_printf(text, ".channel%d", source->channel);
+    if (stored->replaced)
+        g_string_append_printf(text, ".timeline%" G_GINT64_FORMAT, stored->id);
+    return g_string_free(text, false);
+}
+
+static bool make_parent(const char *path, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    return g_mkdir_with_parents(parent, 0777) == 0 || fail_errno(error, parent);
+}
+
+static bool write_labels(const char *path, const char *format, const Timeline *const *timelines,
+                         size_t count, GError **error)
+{
+    g_autoptr(Staged) file = staged_open(path, error);
+    return file && labels_write(staged_stream(file), format, timelines, count, error) &&
+           staged_commit(file, error);
+}
+
+static bool is_wanted(const Delivery *delivery, const char *label)
+{
+    for (const char *const *only = delivery->only; *only; only++)
+        if (label_equal(*only, label))
+            return true;
+    return !*delivery->only && !label_equal(label, LABEL_SILENCE);
+}
+
+/* `writer` is NULL to pass the samples over. */
+static bool copy_samples(Stream *stream, int64_t count, AudioWriter *writer, GError **error)
+{
+    float samples[CUT_SAMPLES];
+    for (ssize_t got = 1; count > 0 && got > 0; count -= got) {
+        got = stream_read(stream, samples, (size_t)MIN(count, CUT_SAMPLES), error);
+        if (got < 0 || (writer && !audio_writer_add(writer, samples, (size_t)got, error)))
+            return false;
+    }
+    return true;
+}
+
+static char *cut_path(const Delivery *delivery, const char *name, TimelineSpan span)
+{
+    g_autofree char *label = g_uri_escape_string(span.label, "+ ", true);
+    g_autofree char *folder = *label == '.' ? g_strconcat("%2E", label + 1, NULL) : g_strdup(label);
+    char start[G_ASCII_DTOSTR_BUF_SIZE], end[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *file =
+        g_strdup_printf("%s-%s.wav", g_ascii_formatd(start, sizeof start, "%09.3f", span.start_s),
+                        g_ascii_formatd(end, sizeof end, "%09.3f", span.end_s));
+    return g_build_filename(delivery->cuts, folder, name, file, NULL);
+}
+
+static bool cut(const Delivery *delivery, const StoredTimeline *stored, const char *name,
+                Task *task, GError **error)
+{
+    g_autoptr(Stream) stream = source_open(&stored->source, stored->rate, task->progress, error);
+    int64_t at = 0;
+    for (size_t i = 0; stream && i < stored->spans->spans->len; i++) {
+        const TimelineSpan span = timeline_span(stored->spans, i);
+        if (!is_wanted(delivery, span.label))
+            continue;
+        const int64_t start = llround(span.start_s * stored->rate);
+        const int64_t end = llround(span.end_s * stored->rate);
+        g_autofree char *path = cut_path(delivery, name, span);
+        g_autoptr(AudioWriter) writer =
+            make_parent(path, error) ? audio_writer_open(path, stored->rate, error) : NULL;
+        if (!writer || !copy_samples(stream, start - at, NULL, error) ||
+            !copy_samples(stream, end - start, writer, error) ||
+            !audio_writer_commit(writer, error))
+            return false;
+        at = end;
+    }
+    return stream;
+}
+
+bool delivery_one(const Delivery *delivery, const StoredTimeline *stored, Task *task,
+                  GError **error)
+{
+    if (!delivery->folder && !delivery->cuts)
+        return true;
+    g_autofree char *name = mirrored(delivery, stored);
+    if (delivery->folder) {
+        g_autofree char *file = g_strconcat(name, delivery->extension, NULL);
+        g_autofree char *path = g_build_filename(delivery->folder, file, NULL);
+        if (!make_parent(path, error) ||
+            !write_labels(path, delivery->format, (const Timeline *[]){stored->spans}, 1, error))
+            return false;
+    }
+    return !delivery->cuts || cut(delivery, stored, name, task, error);
+}
+
+typedef struct {
+    const Delivery *delivery;
+    StoredTimeline *const *stored;
+} Round;
+
+/* The spans would cut other audio at random. */
+static bool deliver_stored(Task *task, size_t index, void *data, GError **error)
+{
+    const Round *round = data;
+    const StoredTimeline *stored = round->stored[index];
+    Hash stamp;
+    Survey survey;
+    if (round->delivery->cuts &&
+        !(file_stamp(&stored->source, &stamp) && hash_equal(stamp, stored->stamp))) {
+        if (!source_survey(&stored->source, &survey, task->progress, error))
+            return false;
+        if (!hash_equal(survey.content, stored->source.content))
+            return fail_input(error, "%s: its audio has changed; segment it again",
+                              stored->spans->recording);
+    }
+    return delivery_one(round->delivery, stored, task, error);
+}
+
+bool delivery_each(const Delivery *delivery, StoredTimeline *const *stored, size_t count,
+                   GError **error)
+{
+    return items_for(count, deliver_stored, &(Round){delivery, stored}, &delivery->call->task,
+                     error);
+}
+
+Table *spans_table(const Call *call, StoredTimeline *const *stored, size_t count, bool with_state)
+{
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < stored[i]->spans->spans->len; k++)
+            with_state |= timeline_span(stored[i]->spans, k).state != SPAN_PREDICTED;
+    const bool for_reading = call->invocation->format == FORMAT_TABLE && !call_has(call, "output");
+    Table *table = table_new(for_reading ? "file,start:2,end:2,label,confidence:2"
+                                         : "file,start:6,end:6,label,confidence:4");
+    if (with_state)
+        table_add_columns(table, "state");
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < stored[i]->spans->spans->len; k++) {
+            const TimelineSpan span = timeline_span(stored[i]->spans, k);
+            table_put_text(table, stored[i]->spans->recording);
+            table_put_number(table, span.start_s);
+            table_put_number(table, span.end_s);
+            table_put_text(table, span.label);
+            table_put_number(table, span.confidence);
+            if (with_state)
+                table_put_text(table, SPAN_STATE_NAMES[span.state]);
+        }
+    }
+    return table;
+}
+
+static bool print_labels(const Delivery *delivery, StoredTimeline *const *stored, size_t count,
+                         GError **error)
+{
+    g_autofree const Timeline **timelines = g_new(const Timeline *, count);
+    for (size_t i = 0; i < count; i++)
+        timelines[i] = stored[i]->spans;
+    g_autofree char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    const bool written = labels_write(stream, delivery->format, timelines, count, error);
+    fclose(stream);
+    if (!written && count > 1)
+        g_prefix_error(error, "-o DIR/ writes a file for each recording; ");
+    return written && call_print(delivery->call, text, error);
+}
+
+bool delivery_all(const Delivery *delivery, StoredTimeline *const *stored, size_t count,
+                  GError **error)
+{
+    Call *call = delivery->call;
+    if (count == 1 && stored[0]->id)
+        call->wish = (Wish){.kind = WISH_TIMELINE, .id = stored[0]->id};
+    else if (count && stored[0]->id)
+        call->wish = (Wish){.kind = WISH_TIMELINE};
+    if (delivery->cuts)
+        call_note(call, "the audio is in %s", delivery->cuts);
+    if (delivery->folder) {
+        call_note(call, "wrote %zu label file%s under %s", count, count == 1 ? "" : "s",
+                  delivery->folder);
+        return true;
+    }
+    if (delivery->format)
+        return print_labels(delivery, stored, count, error);
+    Figure *figure = NULL;
+    if (count == 1 && stored[0]->outline && call_wants_figure(call)) {
+        g_autoptr(Timeline) reference = timeline_reference(stored[0], call->task.progress);
+        figure = timeline_figure(stored[0], reference, timeline_whole(stored[0]));
+    }
+    return call_show(call, spans_table(call, stored, count, false), figure, error);
+}

@@ -1,0 +1,51 @@
+/* The ways in which `segment` and `timeline export` hand timelines over: as a table, as one label
+ * file, as a folder of them, and as pieces of audio. */
+#pragma once
+
+#include "db/timelines.h"
+#include "ui/command/call.h"
+
+#define LABEL_FORMAT_CHOICES "csv,audacity,textgrid,rttm,dcase,lab,ina,muspeak"
+
+extern const Option delivery_options[];
+
+/* The caller's choices, checked before any work. Its texts belong to the call. */
+typedef struct {
+    Call *call;
+    const char *format, *extension; /* of label files; NULL for a table */
+    const char *folder, *cuts;      /* or NULL */
+    const char *const *only;
+    const char *base; /* the paths of recordings are mirrored from this folder down */
+} Delivery;
+
+bool delivery_begin(Call *call, Delivery *delivery, GError **error);
+
+/* Tell it of every recording's path, or of a folder above it, before the first is delivered. */
+void delivery_expect(Delivery *delivery, const char *path);
+
+/* Writes what one recording has to itself. May be called from any thread. */
+bool delivery_one(const Delivery *delivery, const StoredTimeline *stored, Task *task,
+                  GError **error);
+
+/* The same for several, in parallel. */
+bool delivery_each(const Delivery *delivery, StoredTimeline *const *stored, size_t count,
+                   GError **error);
+
+/* Shows or writes them together. The figure needs the outline of a timeline that is alone. */
+bool delivery_all(const Delivery *delivery, StoredTimeline *const *stored, size_t count,
+                  GError **error);
+
+/* file, start, end, label, confidence, and state if any span is reviewed or `with_state` is set */
+Table *spans_table(const Call *call, StoredTimeline *const *stored, size_t count, bool with_state);
+
+/* Sets the name that tables and label files give the recording. */
+void stored_timeline_name(StoredTimeline *stored, const char *name);
+
+/* `path` from `directory` down if it lies under it, else whole; it points into `path`. */
+const char *path_below(const char *path, const char *directory);
+
+/* Applies path_below to the files of a timeline_list. */
+void timeline_list_shorten(Table *list, const char *directory);
+
+/* A path as stored timelines have it: absolute and without links. The caller frees it. */
+char *path_resolve(const char *path);
