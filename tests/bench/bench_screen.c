@@ -102,7 +102,8 @@ static void open_view(Pty *pty, const char *keys, const char *sign)
     drain(pty, 40);
 }
 
-/* Of the screen's thread alone. Unlike the clock's time, it does not depend on the machine's load. */
+/* Of the screen's thread alone. Unlike the clock's time, it does not depend on the machine's load.
+ */
 static double screen_cpu_seconds(const Pty *pty)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/schedstat", pty->pid), *text = NULL;
@@ -126,7 +127,8 @@ static void measure(Pty *pty, const Scene *scene)
     }
     qsort(times, count, sizeof *times, compare_times);
     printf("screen: %s,%.4f,%.3f,%.1f,the slowest of %zu keys; median %.4f s; most CPU %.4f s\n",
-           scene->name, times[count - 1], TARGET_S, TARGET_S / times[count - 1], count, times[count / 2], most_cpu_s);
+           scene->name, times[count - 1], TARGET_S, TARGET_S / times[count - 1], count,
+           times[count / 2], most_cpu_s);
     fflush(stdout);
 }
 

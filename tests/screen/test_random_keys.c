@@ -88,7 +88,7 @@ static void settle(Pty *pty, int round)
     pty_send(pty, keys);
     if (!pty_expect(pty, word) && pty->pid)
         terminal_fail("round %d: the workbench hangs\n", round);
-    send(pty, "\003");
+    send(pty, "\025\177"); /* empties the prompt, and leaves it */
 }
 
 static uint64_t from_environment(const char *name, uint64_t otherwise)

@@ -168,6 +168,10 @@ static void test_leak_mark(void)
     terminal_press(terminal, "Enter", "Uses the test labels");
     assert_contains(terminal_press(terminal, "Enter", "said to be"), "Uses the test labels");
     assert_contains(terminal_press(terminal, "q w", "confidence"), "Uses the test labels");
+    terminal_press(terminal, "e C-u l . c s v Enter", "Saved l.csv");
+    g_autofree char *csv = NULL;
+    g_assert_true(g_file_get_contents("l.csv", &csv, NULL, NULL));
+    assert_contains(csv, ",uses_test_labels\n");
     terminal_quit(terminal);
 }
 

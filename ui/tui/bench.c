@@ -64,6 +64,7 @@ void bench_close(View *view)
         return;
     g_ptr_array_add(view->bench->closed, g_ptr_array_steal_index(stack, place));
     loads_forget(view);
+    asking_forget(view);
 }
 
 View *bench_beneath(const View *view)
@@ -113,7 +114,7 @@ const Invocation *bench_invocation(const Bench *bench)
 const char *const *bench_names(const Bench *bench, ValueKind kind)
 {
     static const char *const NONE[] = {NULL};
-    const GStrv names = bench->overview.names[kind == VALUE_DATA ? VALUE_DATASET : kind];
+    char *const *names = bench->overview.names[kind == VALUE_DATA ? VALUE_DATASET : kind];
     return names ? (const char *const *)names : NONE;
 }
 

@@ -41,8 +41,8 @@ void bench_run(Bench *bench, const char *line);
 /* Appends a space and the word, quoted. */
 void line_append_word(GString *line, const char *word);
 
-/* Like bench_run, for NULL-terminated words, which need no quoting. The second shows only the command's
- * last notice, or its error. */
+/* Like bench_run, for NULL-terminated words, which need no quoting. The second shows only the
+ * command's last notice, or its error. */
 void bench_run_words(Bench *bench, const char *const *words);
 void bench_run_quietly(Bench *bench, const char *const *words);
 

@@ -71,6 +71,7 @@ void bench_prompt(Bench *bench, const char *initial);
 void asking_key(Bench *bench, Key key);
 int asking_draw(Bench *bench, Cells *cells, Rect area);
 void asking_drop(Bench *bench);
+void asking_forget(const View *view);
 
 /* runs.c */
 void runs_collect(Bench *bench);
@@ -99,4 +100,4 @@ bool view_follows_job(const View *view, const Job *job);
 bool view_is_form(const View *view);
 bool view_is_menu(const View *view);
 bool view_is_browser(const View *view);
-void form_refuse(View *form, const char *error);
+void form_refuse(View *view, const char *error);

@@ -220,7 +220,7 @@ static void offer_arguments(const Bench *bench, Offer to, const Command *command
     g_autoptr(GArray) options = command_all_options(command);
     const Option *option = NULL;
     size_t operand = 0;
-    for (; words[1]; words++) {
+    for (; words[0] && words[1]; words++) {
         const Option *named = option ? NULL : option_of_word(options, *words);
         operand += !option && !named;
         option = named && named->kind != VALUE_NONE && !strchr(*words, '=') ? named : NULL;
@@ -253,6 +253,7 @@ Completion *complete_command(const Bench *bench, const char *typed, bool with_pa
     size_t start, used;
     g_auto(GStrv) words = split_unfinished(typed, &start);
     const size_t count = g_strv_length(words);
+    g_assert(count > 0 && words[count - 1]);
     Completion *completion = completion_new(start);
     const Offer to = {completion, words[count - 1], words[count - 1], true};
     if (count <= 2)

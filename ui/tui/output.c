@@ -150,7 +150,8 @@ static void open_row(View *view, G_GNUC_UNUSED Key key)
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t i = 0; i < table_columns(table); i++) {
         CellBuffer buffer;
-        g_string_append_printf(text, "%s: %s\n", table_column(table, i).name, table_format(table, row, i, &buffer));
+        g_string_append_printf(text, "%s: %s\n", table_column(table, i).name,
+                               table_format(table, row, i, &buffer));
     }
     g_autofree char *title = g_strdup_printf("row %zu", row + 1);
     bench_open(view->bench, text_view_new(view->bench, title, text->str));

@@ -46,6 +46,12 @@ void asking_drop(Bench *bench)
     g_clear_pointer(&bench->asking, asking_free);
 }
 
+void asking_forget(const View *view)
+{
+    if (view->bench->asking && view->bench->asking->view == view)
+        asking_drop(view->bench);
+}
+
 static Asking *begin(View *view, Asking asking)
 {
     asking_drop(view->bench);
@@ -243,7 +249,7 @@ static int draw_candidates(const Asking *asking, Cells *cells, Rect area)
         width = MAX(width, draw_width(cells, candidates[i].shown) + 2);
     width = MIN(width, area.width - 2);
     const bool noted = count <= most_rows && candidates[count / 2].note;
-    const int columns = noted ? 1 : (area.width - 2) / width;
+    const int columns = noted ? 1 : MAX((area.width - 2) / MAX(width, 1), 1);
     const int rows = MIN((count + columns - 1) / columns, most_rows);
     const int first = MAX(asking->candidate, 0) / (rows * columns) * rows * columns;
     const Rect box = rect_take_bottom(&area, rows);

@@ -242,12 +242,16 @@ Table *table_new_like(const Table *table)
     return copy;
 }
 
+void table_put_row(Table *table, const Table *from, size_t row)
+{
+    for (size_t i = 0; i < table_columns(from); i++)
+        table_put(table, table_cell(from, row, i));
+}
+
 Table *table_select(const Table *table, const GArray *order)
 {
     Table *copy = table_new_like(table);
     for (size_t place = 0; place < (order ? order->len : table_rows(table)); place++)
-        for (size_t i = 0; i < table_columns(table); i++)
-            table_put(copy,
-                      table_cell(table, order ? g_array_index(order, uint32_t, place) : place, i));
+        table_put_row(copy, table, order ? g_array_index(order, uint32_t, place) : place);
     return copy;
 }

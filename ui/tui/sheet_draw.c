@@ -185,7 +185,7 @@ static void draw_row(const Sheet *sheet, Cells *cells, Rect line, size_t place, 
 static void draw_scrollbar(const Sheet *sheet, Cells *cells, Rect bar)
 {
     const size_t count = sheet->order->len, height = (size_t)bar.height;
-    if (count <= height)
+    if (count <= height || !count)
         return;
     const size_t length = MAX(height * height / count, 1);
     const size_t start = sheet->top * (height - length) / (count - height);

@@ -87,7 +87,9 @@ void edit_unref(void *edit)
 /* The command that does the same, for the history. */
 static char *line_of(const Edit *edit, const Batch *batch, const char *label, bool excluded)
 {
-    GString *line = g_string_new(label ? "dataset relabel --" : excluded ? "dataset exclude --" : "dataset exclude --undo --");
+    GString *line = g_string_new(label      ? "dataset relabel --"
+                                 : excluded ? "dataset exclude --"
+                                            : "dataset exclude --undo --");
     line_append_word(line, edit->dataset);
     if (label)
         line_append_word(line, label);
@@ -147,6 +149,7 @@ static void free_applying(void *data)
 void edit_apply(View *view, Edit *edit, bool undoing)
 {
     static const LoadOps OPS = {write_edit, written, free_applying, true};
-    const Applying work = {g_rc_box_acquire(edit), undoing, bench_invocation(view->bench)->directory};
+    const Applying work = {g_rc_box_acquire(edit), undoing,
+                           bench_invocation(view->bench)->directory};
     view_load(view, &OPS, g_memdup2(&work, sizeof work));
 }

@@ -144,7 +144,7 @@ View *confusion_view_new(Bench *bench, Stored *stored, size_t row, Unit unit)
     self->stored = stored_ref(stored);
     self->row = row;
     self->unit = unit;
-    self->classes = sheet_new(&self->view, (SheetOptions){0});
+    self->classes = sheet_new(&self->view, (SheetOptions){.columns = CLASS_SCORES});
     score(self);
     find_worst(self);
     self->view.ready = true;

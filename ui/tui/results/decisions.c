@@ -78,7 +78,7 @@ static bool select_clips(Load *load, G_GNUC_UNUSED Task *task, void *data, GErro
     g_array_set_size(all, kept);
     g_array_sort_with_data(all, compare_wrongness, selection);
 
-    Table *table = selection->table =
+    Table *table =
         table_new("clip,true,said,confidence:2,frames_right:0,frames:0,fold:0,group,start:2");
     for (const Decision *decision = decisions; kept--; decision++) {
         table_put_text(table, decision->name);
@@ -92,6 +92,7 @@ static bool select_clips(Load *load, G_GNUC_UNUSED Task *task, void *data, GErro
         table_put_number(table,
                          decision->clip.source.end_s > 0 ? decision->clip.source.start_s : NAN);
     }
+    selection->table = with_leak_mark(table, result);
     return true;
 }
 

@@ -66,8 +66,7 @@ static Table *query(Workspace *workspace, G_GNUC_UNUSED const char *name, GError
         return NULL;
     Table *table = table_new_like(stored);
     for (size_t row = table_rows(stored); row-- > 0;)
-        for (size_t i = 0; i < table_columns(stored); i++)
-            table_put(table, table_cell(stored, row, i));
+        table_put_row(table, stored, row);
     return table;
 }
 

@@ -403,9 +403,7 @@ View *result_view_new(Bench *bench, int64_t id)
     ResultView *self = view_new(bench, &OPS, sizeof *self, "%" PRId64, id);
     self->id = id;
     self->unit = UNIT_CLIP;
-    self->classes = sheet_new(
-        &self->view,
-        (SheetOptions){.columns = "class*,recall,precision,f1=F1,clips?,frames?", .still = true});
+    self->classes = sheet_new(&self->view, (SheetOptions){.columns = CLASS_SCORES, .still = true});
     self->rows = g_array_new(false, false, sizeof(int));
     return &self->view;
 }

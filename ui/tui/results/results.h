@@ -24,6 +24,10 @@ const char *unit_name(Unit unit); /* "frame" or "clip" */
 
 /* Each class's recall, precision and F1 and, with `matrix`, its row of the confusion matrix. */
 Table *class_scores_table(const Result *result, const Scores *scores, Unit unit, bool matrix);
+#define CLASS_SCORES "class*,recall,precision,f1=F1,clips?,frames?" /* for a sheet of them */
+
+/* Takes a table for export, and returns it with the same warning as a column, if one is needed. */
+Table *with_leak_mark(Table *table, const Result *result);
 
 /* Cuts a line from the top of `area` for the warning, if the result needs it. */
 void draw_leak_mark(const Result *result, Cells *cells, Rect *area);

@@ -71,7 +71,7 @@ static Table *make_table(View *view)
         table_put_number(table, point[1]);
         table_put_text(table, self->stored->result->classes->pdata[(int)point[2]]);
     }
-    return table;
+    return with_leak_mark(table, self->stored->result);
 }
 
 static void clear(View *view)

@@ -5,6 +5,7 @@
 #include "ui/tui/bench.h"
 #include "ui/tui/draw.h"
 #include "ui/tui/question.h"
+#include "ui/tui/sheet.h"
 
 #include <inttypes.h>
 
@@ -74,7 +75,21 @@ Table *class_scores_table(const Result *result, const Scores *scores, Unit unit,
         for (int said = 0; matrix && said < count; said++)
             table_put_number(table, scores->shares[truth * count + said]);
     }
-    return table;
+    return with_leak_mark(table, result);
+}
+
+Table *with_leak_mark(Table *table, const Result *result)
+{
+    if (!result->uses_test_labels)
+        return table;
+    Table *marked = table_new_like(table);
+    table_add_columns(marked, "uses_test_labels");
+    for (size_t row = 0; row < table_rows(table); row++) {
+        table_put_row(marked, table, row);
+        table_put_text(marked, "yes");
+    }
+    table_free(table);
+    return marked;
 }
 
 void draw_leak_mark(const Result *result, Cells *cells, Rect *area)
