@@ -21,22 +21,24 @@ static const char *const SEQUENCES[] = {
     "\t",     "/\177",  "/\177",  "é",       "뉴",      "\xff",    "y",      " ",
 };
 
-/* Rounds start at these, to reach the deep views often. */
+/* Rounds start with one of these, to reach the deep views often. A | waits for the screen. */
 static const char *const OPENINGS[] = {
     ":dataset show set\r",
+    ":dataset show set\r|\r",
     ":show 1\r",
     ":show 2\r",
-    ":show 1\r",
+    ":show 1\r|w|\r",
     ":inspect set/music/0.wav\r",
+    ":dictionary show words\r",
     ":results\r",
     ":jobs\r",
-    "1a",
-    "1n",
+    "1|a",
+    "1|n|\r",
     "2",
     "3",
-    "4",
+    "4|\r",
     "5",
-    "6",
+    "6|\r",
 };
 
 static Pty start(char **environment)
@@ -55,6 +57,16 @@ static void send(Pty *pty, const char *bytes)
     const bool enters = g_str_has_suffix(bytes, "\r");
     for (int reads = 0; pty_read(pty, enters && reads < 8 ? 8 : reads ? 0 : 2);)
         reads++;
+}
+
+static void open_round(Pty *pty, const char *opening)
+{
+    g_auto(GStrv) steps = g_strsplit(opening, "|", -1);
+    for (char **step = steps; *step; step++) {
+        send(pty, *step);
+        for (int reads = 0; reads < 8 && pty_read(pty, 20);)
+            reads++;
+    }
 }
 
 static void press_something(Pty *pty, Random *random)
@@ -101,13 +113,16 @@ static void test_random_keys(void)
     for (int i = 0; i < DEPTH; i++)
         g_assert_true(g_mkdir("d", 0700) == 0 && g_chdir("d") == 0);
     scene_prepare();
+    run_ok("learn words set --frame 32 --atoms 8 --parts 1 --sparsity 2 --iterations 2");
+    run_ok("train tiny set --features sar --classifier lda");
+    run_ok("segment set/speech --model tiny");
     g_auto(GStrv) environment = terminal_environment();
     Random random = random_new(from_environment("ATOMSCOPE_TEST_SEED", 0), "keys");
     const int rounds = (int)(from_environment("ATOMSCOPE_TEST_KEYS", DEFAULT_KEYS) / ROUND);
     Pty pty = start(environment);
     for (int round = 0; round <= rounds; round++) {
         if (round < rounds) {
-            send(&pty, OPENINGS[random_below(&random, G_N_ELEMENTS(OPENINGS))]);
+            open_round(&pty, OPENINGS[random_below(&random, G_N_ELEMENTS(OPENINGS))]);
             for (int i = 0; i < ROUND && pty.pid; i++)
                 press_something(&pty, &random);
             settle(&pty, round);

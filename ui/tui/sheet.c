@@ -288,7 +288,7 @@ char *sheet_status(const Sheet *sheet)
         g_string_append_printf(text, "%zu marked  ", sheet->marked);
     if (*sheet->filter)
         g_string_append_printf(text, "%zu of %zu  /%s", count, rows, sheet->filter);
-    else if ((int)count >= sheet->rect.height && count)
+    else if ((int)count >= sheet->rect.height && count && !sheet->options.uncounted)
         g_string_append_printf(text, "%zu/%zu", sheet->cursor + 1, count);
     return g_strchomp(g_string_free(text, false));
 }

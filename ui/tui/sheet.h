@@ -27,6 +27,7 @@ typedef struct {
     void (*moved)(View *view);    /* a key has moved the cursor */
     void (*arranged)(View *view); /* sheet_order has changed */
     bool still;                   /* it is only to be read, and shows no cursor */
+    bool uncounted;               /* the breadcrumb leaves out the cursor's place */
 } SheetOptions;
 
 Sheet *sheet_new(View *view, SheetOptions options);
