@@ -303,14 +303,16 @@ bool timeline_merge(Workspace *to, Workspace *from, int64_t id, Progress *progre
     return changes && sql_int(to->sql, "SELECT 1 FROM timeline WHERE id = ?", as_int(here));
 }
 
-bool timeline_review(Workspace *workspace, int64_t id, ReviewFn *change, void *data, GError **error)
+bool timeline_review(Workspace *workspace, int64_t id, ReviewFn *change, const void *data,
+                     GError **error)
 {
     Sql *sql = workspace_write(workspace);
     g_autoptr(StoredTimeline) stored = read_stored(workspace, id, true);
     if (!stored)
         return sql_end(sql, error);
     g_autoptr(Timeline) before = timeline_reviewed(stored->spans), after = timeline_copy(before);
-    if (change(data, stored, after, sql_error(sql)) && !same_spans(before, after)) {
+    change(data, stored, after);
+    if (!same_spans(before, after)) {
         g_autoptr(GBytes) packed = spans_pack(before);
         const int64_t step =
             1 + sql_int(sql, "SELECT max(step) FROM timeline_undo WHERE timeline = ?", as_int(id));

@@ -43,8 +43,8 @@ StoredTimeline *timeline_save(Workspace *workspace, const StoredTimeline *fresh,
 
 /* Changes the reviewed spans, in one transaction and as one step for timeline_undo. `stored` is
  * loaded in full, and `reviewed` holds its confirmed and corrected spans. */
-typedef bool ReviewFn(void *data, const StoredTimeline *stored, Timeline *reviewed, GError **error);
-bool timeline_review(Workspace *workspace, int64_t id, ReviewFn *change, void *data,
+typedef void ReviewFn(const void *data, const StoredTimeline *stored, Timeline *reviewed);
+bool timeline_review(Workspace *workspace, int64_t id, ReviewFn *change, const void *data,
                      GError **error);
 bool timeline_undo(Workspace *workspace, int64_t id, GError **error);
 

@@ -15,7 +15,7 @@ typedef enum {
     WISH_RESULT,     /* `id`, or 0 for the list */
     WISH_DICTIONARY, /* `name` */
     WISH_ATOMS,      /* the file and options of `line`, an `inspect` command */
-    WISH_TIMELINE,   /* `id` */
+    WISH_TIMELINE,   /* `id`, or 0 for the list */
 } WishKind;
 
 /* The view that would show a command's work best. */

@@ -76,8 +76,9 @@ Figure *timeline_figure(const StoredTimeline *stored, const Timeline *reference,
     g_autofree float *wave = outline_wave(stored->outline, frame.from_s / stored->seconds,
                                           frame.to_s / stored->seconds, WAVE_COLUMNS);
     panel_add_wave(panel, NULL, wave, 2 * WAVE_COLUMNS, frame.from_s, frame.to_s);
-    if (!isnan(frame.cursor_s))
-        panel_add_cursor(panel, frame.cursor_s);
+    for (size_t i = 0; i < G_N_ELEMENTS(frame.cursors_s); i++)
+        if (!isnan(frame.cursors_s[i]))
+            panel_add_cursor(panel, frame.cursors_s[i]);
 
     g_autoptr(GPtrArray) lanes = g_ptr_array_new_null_terminated(0, g_free, true);
     add_lanes(lanes, stored->spans);

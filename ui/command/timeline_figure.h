@@ -6,14 +6,14 @@
 
 typedef struct {
     double from_s, to_s;
-    ssize_t chosen;  /* a span, or −1 */
-    double cursor_s; /* or NAN */
+    ssize_t chosen;      /* a span, or −1 */
+    double cursors_s[2]; /* or NAN */
     const char *title;
 } TimelineFrame;
 
 static inline TimelineFrame timeline_whole(const StoredTimeline *stored)
 {
-    return (TimelineFrame){0, stored->seconds, -1, NAN, stored->spans->recording};
+    return (TimelineFrame){0, stored->seconds, -1, {NAN, NAN}, stored->spans->recording};
 }
 
 /* The label file beside the recording, or NULL. A damaged one gets a warning, if there is a

@@ -230,14 +230,20 @@ bool delivery_each(const Delivery *delivery, StoredTimeline *const *stored, size
                      error);
 }
 
-Table *spans_table(const Call *call, StoredTimeline *const *stored, size_t count, bool with_state)
+unsigned call_spans_flags(const Call *call)
 {
+    return call->invocation->format == FORMAT_TABLE && !call_has(call, "output") ? SPANS_ROUNDED
+                                                                                 : 0;
+}
+
+Table *spans_table(StoredTimeline *const *stored, size_t count, unsigned flags)
+{
+    bool with_state = flags & SPANS_WITH_STATE;
     for (size_t i = 0; i < count; i++)
         for (size_t k = 0; k < stored[i]->spans->spans->len; k++)
             with_state |= timeline_span(stored[i]->spans, k).state != SPAN_PREDICTED;
-    const bool for_reading = call->invocation->format == FORMAT_TABLE && !call_has(call, "output");
-    Table *table = table_new(for_reading ? "file,start:2,end:2,label,confidence:2"
-                                         : "file,start:6,end:6,label,confidence:4");
+    Table *table = table_new(flags & SPANS_ROUNDED ? "file,start:2,end:2,label,confidence:2"
+                                                   : "file,start:6,end:6,label,confidence:4");
     if (with_state)
         table_add_columns(table, "state");
     for (size_t i = 0; i < count; i++) {
@@ -293,5 +299,5 @@ bool delivery_all(const Delivery *delivery, StoredTimeline *const *stored, size_
         g_autoptr(Timeline) reference = timeline_reference(stored[0], call->task.progress);
         figure = timeline_figure(stored[0], reference, timeline_whole(stored[0]));
     }
-    return call_show(call, spans_table(call, stored, count, false), figure, error);
+    return call_show(call, spans_table(stored, count, call_spans_flags(call)), figure, error);
 }

@@ -35,8 +35,11 @@ bool delivery_each(const Delivery *delivery, StoredTimeline *const *stored, size
 bool delivery_all(const Delivery *delivery, StoredTimeline *const *stored, size_t count,
                   GError **error);
 
-/* file, start, end, label, confidence, and state if any span is reviewed or `with_state` is set */
-Table *spans_table(const Call *call, StoredTimeline *const *stored, size_t count, bool with_state);
+enum { SPANS_WITH_STATE = 1, SPANS_ROUNDED = 2 };
+
+/* file, start, end, label, confidence, and state if that is asked for or any span is reviewed */
+Table *spans_table(StoredTimeline *const *stored, size_t count, unsigned flags);
+unsigned call_spans_flags(const Call *call); /* rounded, if a person will read them */
 
 /* Sets the name that tables and label files give the recording. */
 void stored_timeline_name(StoredTimeline *stored, const char *name);

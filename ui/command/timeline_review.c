@@ -1,4 +1,6 @@
 /* The commands that change which spans of a timeline a person vouches for. */
+#include "ui/command/timeline_review.h"
+
 #include "db/files.h"
 #include "src/experiment/segment.h"
 #include "src/formats/label.h"
@@ -9,112 +11,93 @@
 
 #include <string.h>
 
-typedef struct {
-    Call *call;
-    const char *label;      /* for `correct` */
-    const Timeline *labels; /* for `import` */
-    double start_s, end_s;  /* of what changed */
-} Edit;
+static const char *const REVIEW_NAMES[] = {"confirm", "correct", "reset", "undo"};
 
-static bool find_stretch(Edit *edit, const StoredTimeline *stored, GError **error)
+static void make_review(const void *data, const StoredTimeline *stored, Timeline *reviewed)
 {
-    return stretch_parse(call_operand(edit->call, 1), stored, &edit->start_s, &edit->end_s, error);
-}
-
-static bool confirm(void *data, const StoredTimeline *stored, Timeline *reviewed, GError **error)
-{
-    Edit *edit = data;
-    if (!find_stretch(edit, stored, error))
-        return false;
-    for (size_t i = 0; i < stored->spans->spans->len; i++) {
+    const Review *review = data;
+    if (review->kind != REVIEW_CONFIRM)
+        timeline_overwrite(reviewed, (TimelineSpan){review->start_s, review->end_s, review->label,
+                                                    NAN, SPAN_CORRECTED});
+    for (size_t i = 0; review->kind == REVIEW_CONFIRM && i < stored->spans->spans->len; i++) {
         const TimelineSpan span = timeline_span(stored->spans, i);
         if (span.state == SPAN_PREDICTED)
-            timeline_overwrite(reviewed, (TimelineSpan){fmax(span.start_s, edit->start_s),
-                                                        fmin(span.end_s, edit->end_s), span.label,
+            timeline_overwrite(reviewed, (TimelineSpan){fmax(span.start_s, review->start_s),
+                                                        fmin(span.end_s, review->end_s), span.label,
                                                         NAN, SPAN_CONFIRMED});
     }
-    return true;
 }
 
-static bool correct(void *data, const StoredTimeline *stored, Timeline *reviewed, GError **error)
+bool review_apply(Workspace *workspace, int64_t id, Review review, GError **error)
 {
-    Edit *edit = data;
-    if (!find_stretch(edit, stored, error))
-        return false;
-    timeline_overwrite(
-        reviewed, (TimelineSpan){edit->start_s, edit->end_s, edit->label, NAN, SPAN_CORRECTED});
-    return true;
+    if (review.kind == REVIEW_UNDO)
+        return timeline_undo(workspace, id, error);
+    g_autoptr(Spellings) spellings = spellings_new();
+    g_autofree char *typed = review.label ? g_strstrip(g_strdup(review.label)) : NULL;
+    if (typed && (!*typed || !g_utf8_validate(typed, -1, NULL) || strlen(typed) > LABEL_LONGEST))
+        return fail_usage(error, "a label is UTF-8 text of 1 to %d bytes", LABEL_LONGEST);
+    if (typed) {
+        spellings_add(spellings, typed);
+        review.label = spellings_get(spellings, typed);
+    }
+    return timeline_review(workspace, id, make_review, &review, error);
 }
 
-static bool reset(void *data, const StoredTimeline *stored, Timeline *reviewed, GError **error)
+char *review_line(Review review, const char *recording)
 {
-    Edit *edit = data;
-    if (!find_stretch(edit, stored, error))
-        return false;
-    timeline_overwrite(reviewed, (TimelineSpan){.start_s = edit->start_s, .end_s = edit->end_s});
-    return true;
+    char start[G_ASCII_DTOSTR_BUF_SIZE], end[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *name = word_quote(recording),
+                    *label = review.label ? word_quote(review.label) : NULL;
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "timeline %s -- %s", REVIEW_NAMES[review.kind], name);
+    if (review.kind != REVIEW_UNDO)
+        g_string_append_printf(line, " %s-%s",
+                               g_ascii_formatd(start, sizeof start, "%.3f", review.start_s),
+                               g_ascii_formatd(end, sizeof end, "%.3f", review.end_s));
+    if (label)
+        g_string_append_printf(line, " %s", label);
+    return g_string_free(line, false);
 }
 
-/* Shows the spans that the edit touched. */
-static bool show_edit(Call *call, int64_t id, const Edit *edit, GError **error)
+static bool show_stretch(Call *call, int64_t id, double start_s, double end_s, GError **error)
 {
     g_autoptr(StoredTimeline) stored = call_timeline(call, id, false, error);
     if (!stored)
         return false;
     GArray *spans = stored->spans->spans;
-    while (spans->len && timeline_span(stored->spans, spans->len - 1).start_s >= edit->end_s)
+    while (spans->len && timeline_span(stored->spans, spans->len - 1).start_s >= end_s)
         g_array_set_size(spans, spans->len - 1);
-    g_array_remove_range(spans, 0, (unsigned)timeline_find(stored->spans, edit->start_s));
+    g_array_remove_range(spans, 0, (unsigned)timeline_find(stored->spans, start_s));
     call->wish = (Wish){.kind = WISH_TIMELINE, .id = id};
-    return call_show(call, spans_table(call, &stored, 1, true), NULL, error);
+    return call_show(call, spans_table(&stored, 1, SPANS_WITH_STATE | call_spans_flags(call)), NULL,
+                     error);
 }
 
-static bool run_edit(Edit edit, ReviewFn *change, GError **error)
+static bool run_review(Call *call, GError **error)
 {
-    const int64_t id = call_timeline_id(edit.call, 0, error);
-    Workspace *workspace = id ? call_workspace(edit.call, WORKSPACE_WRITE, error) : NULL;
-    return workspace &&
-           (change ? timeline_review(workspace, id, change, &edit, error)
-                   : timeline_undo(workspace, id, error)) &&
-           show_edit(edit.call, id, &edit, error);
+    Review review = {.end_s = INFINITY, .label = call_operand(call, 2)};
+    while (!g_str_has_suffix(call->invocation->command->name, REVIEW_NAMES[review.kind]))
+        review.kind++;
+    g_autoptr(StoredTimeline) stored =
+        call_timeline(call, call_timeline_id(call, 0, error), false, error);
+    const char *stretch = call_operand(call, 1);
+    if (!stored ||
+        (stretch && !stretch_parse(stretch, stored, &review.start_s, &review.end_s, error)))
+        return false;
+    Workspace *workspace = call_workspace(call, WORKSPACE_WRITE, error);
+    return workspace && review_apply(workspace, stored->id, review, error) &&
+           show_stretch(call, stored->id, review.start_s, review.end_s, error);
 }
 
-static bool run_confirm(Call *call, GError **error)
+static void take_labels(const void *data, const StoredTimeline *stored, Timeline *reviewed)
 {
-    return run_edit((Edit){.call = call}, confirm, error);
-}
-
-static bool run_correct(Call *call, GError **error)
-{
-    char *typed = g_strstrip((char *)call_keep(call, g_strdup(call_operand(call, 2))));
-    if (!*typed || !g_utf8_validate(typed, -1, NULL) || strlen(typed) > LABEL_LONGEST)
-        return fail_usage(error, "a label is UTF-8 text of 1 to %d bytes", LABEL_LONGEST);
-    g_autoptr(Spellings) spellings = spellings_new();
-    spellings_add(spellings, typed);
-    return run_edit((Edit){.call = call, .label = spellings_get(spellings, typed)}, correct, error);
-}
-
-static bool run_reset(Call *call, GError **error)
-{
-    return run_edit((Edit){.call = call}, reset, error);
-}
-
-static bool run_undo(Call *call, GError **error)
-{
-    return run_edit((Edit){.call = call, .end_s = INFINITY}, NULL, error);
-}
-
-static bool take_labels(void *data, const StoredTimeline *stored, Timeline *reviewed,
-                        GError **error G_GNUC_UNUSED)
-{
-    const Edit *edit = data;
-    for (size_t i = 0; i < edit->labels->spans->len; i++) {
-        TimelineSpan span = timeline_span(edit->labels, i);
+    const Timeline *labels = data;
+    for (size_t i = 0; i < labels->spans->len; i++) {
+        TimelineSpan span = timeline_span(labels, i);
         span.end_s = fmin(span.end_s, stored->seconds);
         if (span.state != SPAN_PREDICTED)
             timeline_overwrite(reviewed, span);
     }
-    return true;
 }
 
 static Timeline *read_labels(Call *call, const char *recording, GError **error)
@@ -175,9 +158,8 @@ static bool run_import(Call *call, GError **error)
     source.path = call_keep(call, path_resolve(source.path));
     g_autoptr(StoredTimeline) stored =
         labels ? store_recording(call, &source, labels, error) : NULL;
-    Edit edit = {.call = call, .labels = labels, .end_s = INFINITY};
-    return stored && timeline_review(call->writer, stored->id, take_labels, &edit, error) &&
-           show_edit(call, stored->id, &edit, error);
+    return stored && timeline_review(call->writer, stored->id, take_labels, labels, error) &&
+           show_stretch(call, stored->id, 0, INFINITY, error);
 }
 
 static const Option IMPORT_OPTIONS[] = {
@@ -198,7 +180,7 @@ const Command review_commands[] = {
      .examples = "timeline confirm 1 0.5\ntimeline confirm 1 all",
      .arguments = {{.name = "TIMELINE", .kind = VALUE_INPUT}, {.name = "SPAN", .kind = VALUE_TEXT}},
      .flags = COMMAND_CHANGES,
-     .run = run_confirm},
+     .run = run_review},
     {.name = "timeline correct",
      .summary = "give a stretch of a stored timeline another label",
      .details = "No later `segment` changes it, and `train --from` learns from it.\n" SPAN_DETAILS,
@@ -207,21 +189,21 @@ const Command review_commands[] = {
                    {.name = "SPAN", .kind = VALUE_TEXT},
                    {.name = "LABEL", .kind = VALUE_TEXT}},
      .flags = COMMAND_CHANGES,
-     .run = run_correct},
+     .run = run_review},
     {.name = "timeline reset",
      .summary = "give a reviewed stretch back to the model",
      .details = SPAN_DETAILS,
      .examples = "timeline reset 1 all",
      .arguments = {{.name = "TIMELINE", .kind = VALUE_INPUT}, {.name = "SPAN", .kind = VALUE_TEXT}},
      .flags = COMMAND_CHANGES,
-     .run = run_reset},
+     .run = run_review},
     {.name = "timeline undo",
      .summary = "take back a timeline's last confirm, correct, reset or import",
      .details = "The last 200 can be taken back, one at a time.",
      .examples = "timeline undo 1",
      .arguments = {{.name = "TIMELINE", .kind = VALUE_INPUT}},
      .flags = COMMAND_CHANGES,
-     .run = run_undo},
+     .run = run_review},
     {.name = "timeline import",
      .summary = "bring a label file into a recording's stored timeline",
      .details =

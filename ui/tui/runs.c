@@ -91,7 +91,8 @@ void bench_grant(Bench *bench, const Wish *wish)
         bench_open_in(bench, TAB_ATOMS, atoms_view_of_line(bench, wish->line));
         break;
     case WISH_TIMELINE:
-        bench_open_in(bench, TAB_TIMELINE, timeline_view_new(bench, wish->id));
+        bench_show_root(bench, TAB_TIMELINE);
+        bench_open(bench, wish->id ? timeline_view_new(bench, wish->id) : NULL);
         break;
     }
 }

@@ -1,1 +1,1 @@
-libinterface_a_SOURCES += %D%/timeline.c
+libinterface_a_SOURCES += %D%/timelines.c %D%/timelines.h %D%/editor.c %D%/editor.h %D%/edits.c
