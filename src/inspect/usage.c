@@ -11,7 +11,7 @@ typedef struct {
     Usage *usage;
     const Dictionary *dictionary;
     const Coder *coder;
-    size_t samples; /* of each clip */
+    const size_t *clips; /* [class] */
 } Census;
 
 static GArray *sample_clips(const Corpus *corpus)
@@ -67,7 +67,8 @@ static bool count_clip(Task *task, size_t index, void *data, GError **error)
     g_autoptr(GError) fault = NULL;
     g_autoptr(Stream) stream =
         source_open(&clip->item->source, census->dictionary->rate, task->progress, &fault);
-    g_autoptr(GArray) samples = stream ? stream_read_all(stream, census->samples, &fault) : NULL;
+    const size_t sharers = census->usage->corpus->classes->len * census->clips[clip->item->label];
+    g_autoptr(GArray) samples = stream ? stream_read_all(stream, USAGE_MOST_SAMPLES / MAX(sharers, 4), &fault) : NULL;
     if (!samples) {
         if (!task_check(task, error))
             return false;
@@ -90,7 +91,7 @@ static void sum_rates(Usage *usage)
     usage->rates = g_new0(double, (size_t)usage->atoms *classes);
     const UserClip *clips = (void *)usage->clips->data;
     for (guint c = 0; c < usage->clips->len; c++)
-        frames[clips[c].item->label] += clips[c].frames;
+        { frames[clips[c].item->label] += clips[c].frames; usage->frames += (size_t)clips[c].frames; }
     for (guint c = 0; c < usage->clips->len; c++)
         for (guint u = 0; u < clips[c].uses->len; u++) {
             const Use use = g_array_index(clips[c].uses, Use, u);
@@ -105,8 +106,10 @@ Usage *usage_measure(const Dictionary *dictionary, int sparsity, Corpus *corpus,
     Usage *usage = g_atomic_rc_box_new(Usage);
     *usage = (Usage){corpus, sample_clips(corpus), .atoms = (int)dictionary->atoms->count};
     g_autoptr(Coder) coder = coder_new(dictionary->atoms, sparsity);
-    Census census = {usage, dictionary, coder, USAGE_MOST_SAMPLES / MAX(usage->clips->len, 4)};
-    usage->seconds = (double)census.samples / dictionary->rate;
+    g_autofree size_t *clips = g_new0(size_t, corpus->classes->len);
+    for (guint c = 0; c < usage->clips->len; c++)
+        clips[g_array_index(usage->clips, UserClip, c).item->label]++;
+    Census census = {usage, dictionary, coder, clips};
     if (task_for(task, usage->clips->len, count_clip, &census, error))
         sum_rates(usage);
     else

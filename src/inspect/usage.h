@@ -1,5 +1,5 @@
 /* How a dataset uses a dictionary's atoms. A large one is sampled: clips evenly through each class,
- * and the start of each. Frames 40 dB under a clip's loudest are left out. A Usage is immutable. */
+ * and of each its start, so that the classes get equal time. Frames 40 dB under a clip's loudest are left out. A Usage is immutable. */
 #pragma once
 
 #include "src/base/task.h"
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     Corpus *corpus;
     GArray *clips;  /* UserClip */
-    double seconds; /* the most that was read of any */
+    size_t frames; /* in all of them */
     int atoms;
     double *rates; /* [atom][class]: the share of the class's frames that chose the atom */
 } Usage;

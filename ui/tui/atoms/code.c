@@ -95,7 +95,7 @@ static Table *steps_table(const Code *self)
     const Dictionary *dictionary = dictionary_of(self);
     const CodeSteps *steps = self->shown.steps;
     const float *coefficients = rows_values(steps->coefficients, self->stepper.step);
-    Table *table = table_new("step:0,atom:0,class,frequency_hz:0,coefficient:3,srr_db:2");
+    Table *table = table_new("step:0,atom:0,class,frequency_hz:0,coefficient:4,srr_db:2");
     for (size_t i = 0; i < steps->count; i++) {
         const int atom = steps->atoms[i];
         table_put_number(table, (double)i + 1);
@@ -233,10 +233,17 @@ static void draw(View *view, Cells *cells, Rect area)
     const Code *self = (Code *)view;
     draw_provenance((Provenance){NULL, self->shown.request.uses_test_labels}, cells, &area);
     draw_shares(self, cells, rect_inset(rect_take_top(&area, 1), 1));
-    Rect lower = rect_take_bottom(&area, CLAMP(area.height / 2, 6, 18));
+    /* These heights give the three waves equal rows, beside their axis. */
+    const int spare = area.height - CLAMP(area.height * 2 / 5, 4, 16);
+    Rect lower = area;
+    area = rect_take_top(&lower, spare < 11 ? 7 : spare < 15 ? 11 : spare - spare % 3);
     g_autoptr(Figure) waves = waves_figure(view);
     figure_draw(waves, cells, rect_inset(area, 1));
-    const Rect list = draw_split(cells, &lower, MIN(lower.width * 2 / 3, 60));
+    if (lower.height < 6) {
+        sheet_draw(view->sheet, cells, lower);
+        return;
+    }
+    const Rect list = draw_split(cells, &lower, CLAMP(lower.width / 2 + 6, 44, 50));
     sheet_draw(view->sheet, cells, draw_pane(cells, list, false, "Code"));
     draw_details(self, cells, lower);
 }

@@ -149,11 +149,11 @@ static void draw_facts(const Gallery *self, Cells *cells, Rect line)
         draw_text(cells, &line, STYLE(0), " of %s", class);
     draw_text(cells, &line, STYLE(0), ", %.0f Hz", sheet_get(sheet, "hz").number);
     if (!isnan(use))
-        draw_text(cells, &line, STYLE(0), ", in %.2f%% of frames", use);
+        draw_text(cells, &line, STYLE(0), ", use %.1f%%", use);
     if (prefers)
         draw_text(cells, &line, STYLE(0), ", prefers %s", prefers);
     if (!isnan(twin))
-        draw_text(cells, &line, STYLE_FAINT, "   twin %.0f, at %.3f", twin,
+        draw_text(cells, &line, STYLE_FAINT, "   twin %.0f at %.2f", twin,
                   sheet_get(sheet, "coherence").number);
 }
 
@@ -164,8 +164,7 @@ static void draw_census(const Gallery *self, Cells *cells, Rect line)
     if (!isnan(counted))
         draw_text(cells, &line, STYLE_WARNING, "Counting use: %.0f%%", 100 * counted);
     else if (usage)
-        draw_text(cells, &line, STYLE_FAINT, "Use is counted on %s: %u clips, up to %.0f s of each",
-                  usage->corpus->name, usage->clips->len, usage->seconds);
+        draw_text(cells, &line, STYLE_FAINT, "Use is counted on %s: %zu frames from %u clips", usage->corpus->name, usage->frames, usage->clips->len);
     else
         draw_text(cells, &line, STYLE_FAINT, "d counts the atoms' use on a dataset");
 }
