@@ -36,7 +36,7 @@ static const Scene SCENES[] = {
     {"result", "\r", "said", "fzzf"},
     {"confusion", "\r", "recall", "ff"},
     {"a result's clips", "qw", "confidence", "jG\002g"},
-    {"atoms", "5:inspect long.wav --atoms 100000\r", "100000", ",,.."},
+    {"atoms", "5:inspect long.wav --atoms 100000\r", "of 100000", ",,.."},
 };
 
 static void run(const char *program, const char *line)

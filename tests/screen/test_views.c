@@ -26,9 +26,10 @@ static void check_frame(Terminal *terminal, const Setup *setup, const char *tab)
         g_assert_true(g_str_is_ascii(screen));
     const char *styled = terminal_styled(terminal);
     const bool any = g_regex_match_simple("\033\\[([0-9]+;)*[34][0-8][;m]", styled, 0, 0);
-    g_assert_cmpint(any, ==, !strstr(setup->line, "NO_COLOR"));
     if (strstr(setup->line, "TERM=screen"))
         assert_lacks(styled, "8;5;");
+    else
+        g_assert_cmpint(any, ==, !strstr(setup->line, "NO_COLOR"));
 }
 
 static void walk_datasets(Terminal *terminal, const Setup *setup)

@@ -262,15 +262,16 @@ static void draw(View *view, Cells *cells, Rect area)
                    on_parent(view)           ? "The folder above"
                    : g_str_equal(name, "./") ? "This folder"
                                              : name);
-    if (!self->chosen) {
-        Rect foot = rect_take_bottom(&area, area.width > 70 ? 2 : area.width > 40 ? 3 : 4);
+    if (!on_parent(view))
+        draw_paragraph(cells, &area, self->preview ? STYLE(0) : STYLE_FAINT,
+                       self->preview ? self->preview : "Looking…");
+    const int advice = area.width > 70 ? 2 : area.width > 40 ? 3 : 4;
+    if (!self->chosen && area.height > advice) {
+        Rect foot = rect_take_bottom(&area, advice);
         draw_paragraph(cells, &foot, STYLE_FAINT,
                        "A dataset is a folder with a folder for each class, or a CSV manifest with "
                        "the columns file and label.");
     }
-    if (!on_parent(view))
-        draw_paragraph(cells, &area, self->preview ? STYLE(0) : STYLE_FAINT,
-                       self->preview ? self->preview : "Looking…");
 }
 
 static char *status(const View *view)

@@ -163,7 +163,12 @@ static bool same_cell(const ScreenCell *a, const ScreenCell *b)
 
 static void put_cell(const ScreenCell *cell, int x, int y)
 {
-    const Style style = cell->style;
+    Style style = cell->style;
+    /* Bold brightens the eight basic colours, and then these vanish on white. */
+    if (style.flags & STYLE_BOLD &&
+        (style.foreground == COLOR_CYAN || style.foreground == COLOR_YELLOW ||
+         style.foreground == COLOR_GREEN))
+        style.foreground = COLOUR_DEFAULT;
     const attr_t attributes = (style.flags & STYLE_BOLD ? A_BOLD : 0) |
                               (style.flags & STYLE_DIM ? A_DIM : 0) |
                               (style.flags & STYLE_REVERSE ? A_REVERSE : 0) |

@@ -189,7 +189,7 @@ static void draw_scrollbar(const Sheet *sheet, Cells *cells, Rect bar)
         return;
     const size_t length = MAX(height * height / count, 1);
     const size_t start = sheet->top * (height - length) / (count - height);
-    cells_fill(cells, (Rect){bar.x, bar.y + (int)start, 1, (int)length}, STYLE_FAINT, U'▐');
+    cells_fill(cells, (Rect){bar.x, bar.y + (int)start, 1, (int)length}, STYLE_FAINT, U'┃');
 }
 
 void sheet_draw(Sheet *sheet, Cells *cells, Rect rect)
