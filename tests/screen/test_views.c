@@ -162,6 +162,7 @@ static void test_export(void)
 static void test_leak_mark(void)
 {
     scene_prepare();
+    run_ok("-w leak.db dataset add set set");
     run_ok("-w leak.db evaluate set --folds 2 --features codes --classifier linear "
            "--own-dictionary --frame 32 --atoms 8 --parts 1 --sparsity 2 --iterations 1");
     g_autoptr(Terminal) terminal = scene_open(60, 15, "atomscope -w leak.db");
