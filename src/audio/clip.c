@@ -22,7 +22,7 @@ typedef struct Stage Stage;
 
 struct Stage {
     Stream *(*open)(Render *render, const Stage *stage);
-    Take take;
+    Playing playing;
     const Source *source;   /* of a recording */
     const Stage *recording; /* that an excerpt comes from */
     size_t offset, length;  /* of an excerpt, or of synthetic noise */
@@ -32,6 +32,7 @@ struct Render {
     const Clip *clip;
     int rate;
     Renderer *renderer;
+    bool lasting; /* the renderer outlives the stream */
     Progress *progress;
     GError **error;
     Stage source, under, under_excerpt, mixed, augmented, noise_source, noise;
@@ -79,21 +80,22 @@ static Hash recording_key(const Render *render, const Source *source)
 
 static Stream *play(Render *render, const Stage *stage)
 {
-    return stage->take.samples ? stream_of_array(stage->take.samples) : stage->open(render, stage);
+    return stage->playing.samples ? stream_of_array(stage->playing.samples)
+                                  : stage->open(render, stage);
 }
 
 static bool measure_stream(Render *render, Stage *stage, Stream *stream)
 {
-    if (!stream || !take_measure(&stage->take, stream, render->error))
+    if (!stream || !playing_measure(&stage->playing, stream, render->error))
         return false;
     if (stage->source)
-        renderer_remember(render->renderer, recording_key(render, stage->source), stage->take);
+        renderer_remember(render->renderer, recording_key(render, stage->source), stage->playing);
     return true;
 }
 
 static bool measure(Render *render, Stage *stage)
 {
-    if (stage->take.measured)
+    if (stage->playing.measured)
         return true;
     g_autoptr(Stream) stream = stage->open(render, stage);
     return measure_stream(render, stage, stream);
@@ -101,19 +103,21 @@ static bool measure(Render *render, Stage *stage)
 
 static Stream *open_recording(Render *render, const Stage *stage)
 {
-    return source_open(stage->source, render->rate, render->progress, render->error);
+    Bookmark *bookmark =
+        stage == &render->source && render->lasting ? renderer_bookmark(render->renderer) : NULL;
+    return source_open_at(stage->source, render->rate, bookmark, render->progress, render->error);
 }
 
 static Stage recording_stage(const Render *render, const Source *source)
 {
     return (Stage){.open = open_recording,
                    .source = source,
-                   .take = renderer_recall(render->renderer, recording_key(render, source))};
+                   .playing = renderer_recall(render->renderer, recording_key(render, source))};
 }
 
 static Stream *open_excerpt(Render *render, const Stage *stage)
 {
-    return mix_loop(stage->recording->source, stage->recording->take.samples, render->rate,
+    return mix_loop(stage->recording->source, stage->recording->playing.samples, render->rate,
                     stage->offset, stage->length, render->progress);
 }
 
@@ -124,19 +128,19 @@ static bool choose_excerpt(Render *render, Stage *excerpt, Stage *recording, siz
 {
     if (!measure(render, recording))
         return false;
-    if (recording->take.power == 0) {
+    if (recording->playing.power == 0) {
         fail_input(render->error, "%s: is silent, so it cannot be mixed in at a level",
                    recording->source->path);
         return false;
     }
-    const size_t whole = recording->take.length;
+    const size_t whole = recording->playing.length;
     const size_t offsets = whole >= length ? whole - length + 1 : whole;
     const size_t first = random_below(&random, offsets);
     const size_t stride = MAX(length / 2, offsets / MOST_OFFSETS_TRIED) + 1;
     for (size_t moved = 0;; moved += stride) {
         /* The steps may miss a sound at either end. */
         const bool ends = moved >= offsets, last = moved >= offsets + stride;
-        take_clear(&excerpt->take);
+        playing_clear(&excerpt->playing);
         *excerpt = (Stage){.open = open_excerpt,
                            .recording = recording,
                            .offset = last   ? offsets - 1
@@ -145,14 +149,14 @@ static bool choose_excerpt(Render *render, Stage *excerpt, Stage *recording, siz
                            .length = length};
         if (!measure(render, excerpt))
             return false;
-        if (last || length < 2 || excerpt->take.power >= PAUSE_BELOW * recording->take.power)
+        if (last || length < 2 || excerpt->playing.power >= PAUSE_BELOW * recording->playing.power)
             return true;
     }
 }
 
 static double gain_to(double power, const Stage *stage)
 {
-    return stage->take.power > 0 ? fmin(sqrt(power / stage->take.power), 1e30) : 0;
+    return stage->playing.power > 0 ? fmin(sqrt(power / stage->playing.power), 1e30) : 0;
 }
 
 /* Both stages have been measured. */
@@ -163,7 +167,7 @@ static Stream *open_sum(Render *render, const Stage *stage, const Stage *added, 
     if (!second)
         return NULL;
     return mix_sum(g_steal_pointer(&first), second,
-                   gain_to(stage->take.power / energy_ratio(above_db), added));
+                   gain_to(stage->playing.power / energy_ratio(above_db), added));
 }
 
 static Stream *open_mixed(Render *render, G_GNUC_UNUSED const Stage *stage)
@@ -174,7 +178,7 @@ static Stream *open_mixed(Render *render, G_GNUC_UNUSED const Stage *stage)
 static Stream *open_augmented(Render *render, G_GNUC_UNUSED const Stage *stage)
 {
     Stream *dry = play(render, render->dry);
-    return dry ? augment(dry, render->clip->augment, render->rate, render->dry->take.power,
+    return dry ? augment(dry, render->clip->augment, render->rate, render->dry->playing.power,
                          draws(render, "augment"), render->error)
                : NULL;
 }
@@ -197,7 +201,7 @@ static Stage *prepare_signal(Render *render)
             return NULL;
         render->under = recording_stage(render, &clip->under);
         if (!choose_excerpt(render, &render->under_excerpt, &render->under,
-                            render->source.take.length, draws(render, "under")))
+                            render->source.playing.length, draws(render, "under")))
             return NULL;
         render->mixed.open = open_mixed;
         render->dry = &render->mixed;
@@ -223,7 +227,7 @@ static bool prepare_noise(Render *render, size_t length)
 
 static Stream *open_noisy(Render *render, Stage *signal)
 {
-    if (!measure(render, signal) || !prepare_noise(render, signal->take.length))
+    if (!measure(render, signal) || !prepare_noise(render, signal->playing.length))
         return NULL;
     if (render->clip->snr_db > -INFINITY)
         return open_sum(render, signal, &render->noise, render->clip->snr_db);
@@ -235,12 +239,12 @@ static Stream *open_noisy(Render *render, Stage *signal)
 static Stream *render_clip(Render *render)
 {
     const Clip *clip = render->clip;
-    if (!render->source.take.measured) {
+    if (!render->source.playing.measured) {
         g_autoptr(Stream) stream = open_recording(render, &render->source);
         if (!stream)
             return NULL;
         const bool is_short =
-            stream->expected_samples > 0 && stream->expected_samples <= TAKE_LONGEST_KEPT;
+            stream->expected_samples > 0 && stream->expected_samples <= PLAYING_LONGEST_KEPT;
         if (!is_short && !clip->under.path && !clip->augment && !clip->noise)
             return g_steal_pointer(&stream);
         if (is_short && !measure_stream(render, &render->source, stream))
@@ -268,6 +272,7 @@ Stream *clip_open(const Clip *clip, int rate, Renderer *renderer, Progress *prog
     Render render = {.clip = clip,
                      .rate = rate,
                      .renderer = renderer ? renderer : own,
+                     .lasting = renderer != NULL,
                      .progress = progress,
                      .error = error};
     render.source = recording_stage(&render, &clip->source);
@@ -276,6 +281,6 @@ Stream *clip_open(const Clip *clip, int rate, Renderer *renderer, Progress *prog
                              &render.mixed,  &render.augmented, &render.noise_source,
                              &render.noise};
     for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)
-        take_clear(&stages[i]->take);
+        playing_clear(&stages[i]->playing);
     return stream;
 }

@@ -1,5 +1,5 @@
 libengine_a_SOURCES += \
-	%D%/augment.c %D%/augment.h %D%/clip.c %D%/clip.h %D%/container.c %D%/container.h \
+	%D%/augment.c %D%/augment.h %D%/bookmark.h %D%/clip.c %D%/clip.h %D%/container.c %D%/container.h \
 	%D%/decoder.c %D%/decoder.h %D%/decoder_ffmpeg.c %D%/decoder_mpeg.c %D%/decoder_sndfile.c \
 	%D%/downmix.c %D%/downmix.h %D%/dynamics.c %D%/filter.c %D%/filter.h %D%/input.c %D%/input.h \
 	%D%/mix.c %D%/mix.h %D%/renderer.c %D%/renderer.h \

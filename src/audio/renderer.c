@@ -4,14 +4,15 @@
 
 #include <string.h>
 
-enum { BLOCK = 4096, MOST_REMEMBERED = 16, MOST_KEPT = 3 * TAKE_LONGEST_KEPT };
+enum { BLOCK = 4096, MOST_REMEMBERED = 16, MOST_KEPT = 3 * PLAYING_LONGEST_KEPT };
 
 typedef struct {
     Hash key;
-    Take take;
+    Playing playing;
 } Remembered;
 
 struct Renderer {
+    Bookmark bookmark;
     int count;
     Remembered recordings[MOST_REMEMBERED]; /* the latest first */
 };
@@ -35,18 +36,18 @@ static void meter_add(Meter *meter, const float *samples, size_t count)
     meter->count += count;
 }
 
-bool take_measure(Take *take, Stream *stream, GError **error)
+bool playing_measure(Playing *playing, Stream *stream, GError **error)
 {
     g_autoptr(GArray) kept = NULL;
-    if (stream->expected_samples <= 2 * TAKE_LONGEST_KEPT)
+    if (stream->expected_samples <= 2 * PLAYING_LONGEST_KEPT)
         kept = g_array_sized_new(false, false, sizeof(float),
-                                 (unsigned)fmin(stream->expected_samples, TAKE_LONGEST_KEPT));
+                                 (unsigned)fmin(stream->expected_samples, PLAYING_LONGEST_KEPT));
     Meter meter = {.maths = maths_kernels()};
     float block[BLOCK];
     ssize_t got;
     while ((got = stream_read(stream, block, BLOCK, error)) > 0) {
         meter_add(&meter, block, got);
-        if (meter.count > TAKE_LONGEST_KEPT)
+        if (meter.count > PLAYING_LONGEST_KEPT)
             g_clear_pointer(&kept, g_array_unref);
         if (kept)
             g_array_append_vals(kept, block, (unsigned)got);
@@ -54,22 +55,22 @@ bool take_measure(Take *take, Stream *stream, GError **error)
     if (got < 0)
         return false;
     const double count = (double)MAX(meter.count, 1), mean = meter.sum / count;
-    *take = (Take){true, meter.count, fmax(meter.energy / count - mean * mean, 0),
-                   g_steal_pointer(&kept)};
+    *playing = (Playing){true, meter.count, fmax(meter.energy / count - mean * mean, 0),
+                         g_steal_pointer(&kept)};
     return true;
 }
 
-void take_clear(Take *take)
+void playing_clear(Playing *playing)
 {
-    g_clear_pointer(&take->samples, g_array_unref);
-    *take = (Take){0};
+    g_clear_pointer(&playing->samples, g_array_unref);
+    *playing = (Playing){0};
 }
 
-static Take take_copy(Take take)
+static Playing playing_copy(Playing playing)
 {
-    if (take.samples)
-        g_array_ref(take.samples);
-    return take;
+    if (playing.samples)
+        g_array_ref(playing.samples);
+    return playing;
 }
 
 Renderer *renderer_new(void)
@@ -80,13 +81,19 @@ Renderer *renderer_new(void)
 static void forget_from(Renderer *renderer, int first)
 {
     while (renderer->count > first)
-        take_clear(&renderer->recordings[--renderer->count].take);
+        playing_clear(&renderer->recordings[--renderer->count].playing);
 }
 
 void renderer_free(Renderer *renderer)
 {
     forget_from(renderer, 0);
+    bookmark_clear(&renderer->bookmark);
     g_free(renderer);
+}
+
+Bookmark *renderer_bookmark(Renderer *renderer)
+{
+    return &renderer->bookmark;
 }
 
 static void put_first(Renderer *renderer, Remembered recording, int from_place)
@@ -95,25 +102,25 @@ static void put_first(Renderer *renderer, Remembered recording, int from_place)
     renderer->recordings[0] = recording;
 }
 
-void renderer_remember(Renderer *renderer, Hash key, Take take)
+void renderer_remember(Renderer *renderer, Hash key, Playing playing)
 {
     forget_from(renderer, MOST_REMEMBERED - 1);
-    put_first(renderer, (Remembered){key, take_copy(take)}, renderer->count++);
+    put_first(renderer, (Remembered){key, playing_copy(playing)}, renderer->count++);
     size_t kept = 0;
     for (int i = 0; i < renderer->count; i++) {
-        const Take *older = &renderer->recordings[i].take;
+        const Playing *older = &renderer->recordings[i].playing;
         kept += older->samples ? older->length : 0;
         if (kept > MOST_KEPT)
             forget_from(renderer, i);
     }
 }
 
-Take renderer_recall(Renderer *renderer, Hash key)
+Playing renderer_recall(Renderer *renderer, Hash key)
 {
     for (int i = 0; i < renderer->count; i++)
         if (hash_equal(renderer->recordings[i].key, key)) {
             put_first(renderer, renderer->recordings[i], i);
-            return take_copy(renderer->recordings[0].take);
+            return playing_copy(renderer->recordings[0].playing);
         }
-    return (Take){0};
+    return (Playing){0};
 }

@@ -1,9 +1,10 @@
 /* The inside of a Renderer: what is known of the recordings that it played last. */
 #pragma once
 
+#include "src/audio/bookmark.h"
 #include "src/audio/clip.h"
 
-enum { TAKE_LONGEST_KEPT = 1 << 21 }; /* samples */
+enum { PLAYING_LONGEST_KEPT = 1 << 21 }; /* samples */
 
 /* What playing a stream through has found; all zeros before that. */
 typedef struct {
@@ -11,11 +12,13 @@ typedef struct {
     size_t length;
     double power;    /* without DC */
     GArray *samples; /* a reference, or NULL if they are too many */
-} Take;
+} Playing;
 
-bool take_measure(Take *take, Stream *stream, GError **error);
-void take_clear(Take *take);
+bool playing_measure(Playing *playing, Stream *stream, GError **error);
+void playing_clear(Playing *playing);
 
-void renderer_remember(Renderer *renderer, Hash key, Take take);
-/* The caller clears the take, which is not measured if the key is unknown. */
-Take renderer_recall(Renderer *renderer, Hash key);
+Bookmark *renderer_bookmark(Renderer *renderer);
+
+void renderer_remember(Renderer *renderer, Hash key, Playing playing);
+/* The caller clears the playing, which is not measured if the key is unknown. */
+Playing renderer_recall(Renderer *renderer, Hash key);

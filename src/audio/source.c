@@ -1,7 +1,6 @@
 /* A span of a file as a mono stream: input, decoder, downmix, and then the resampler. */
-#include "src/audio/decoder.h"
+#include "src/audio/bookmark.h"
 #include "src/audio/downmix.h"
-#include "src/audio/stream.h"
 #include "src/base/maths.h"
 
 #include <string.h>
@@ -10,8 +9,8 @@ enum { MONO_PIECE = 16384, SURVEY_BLOCK = 16384 };
 
 typedef struct {
     Stream stream;
-    Input *input;
-    Decoder *decoder;
+    Bookmark own, *shared;
+    bool completed; /* the span's end was reached, and the recording goes on */
     int64_t wanted; /* frames of the span still to be decoded */
     bool heard;     /* any were */
     double start_s;
@@ -23,8 +22,8 @@ typedef struct {
 
 static bool finish(const Span *span, GError **error)
 {
-    const Decoder *decoder = span->decoder;
-    const char *name = span->input->name;
+    const Decoder *decoder = span->own.decoder;
+    const char *name = span->own.input->name;
     const char *fault = decoder->damaged ? "is damaged" : "is cut short, or has parts missing";
     const bool faulty = decoder->damaged || decoder->cut_short;
     if (!span->heard && span->start_s > 0)
@@ -33,8 +32,8 @@ static bool finish(const Span *span, GError **error)
     if (!span->heard && faulty)
         return fail_input(error, "%s: %s, and nothing of it decodes", name, fault);
     if (faulty)
-        progress_notice(span->input->progress, NOTICE_WARNING, "%s: %s; what decodes is used", name,
-                        fault);
+        progress_notice(span->own.input->progress, NOTICE_WARNING, "%s: %s; what decodes is used",
+                        name, fault);
     return true;
 }
 
@@ -43,10 +42,12 @@ static ssize_t decode(Span *span, float *frames, size_t count, GError **error)
     count = MIN(count, (size_t)span->wanted);
     if (count == 0)
         return 0;
-    const ssize_t got = decoder_read(span->decoder, frames, count, error);
+    const ssize_t got = decoder_read(span->own.decoder, frames, count, error);
     if (got < 0)
         return -1;
     span->heard |= got > 0;
+    span->own.position += got;
+    span->completed = got == span->wanted;
     span->wanted = (size_t)got < count ? 0 : span->wanted - got;
     return span->wanted || finish(span, error) ? got : -1;
 }
@@ -60,9 +61,9 @@ static ssize_t read_mixed(Span *span, float *samples, size_t count, GError **err
         span->mixed = got;
         span->taken = 0;
         if (downmix_run(span->downmix, span->frames, got, span->mono))
-            progress_notice(span->input->progress, NOTICE_INFO,
+            progress_notice(span->own.input->progress, NOTICE_INFO,
                             "%s: where its channels cancel, the loudest is used",
-                            span->input->name);
+                            span->own.input->name);
     }
     count = MIN(count, span->mixed - span->taken);
     memcpy(samples, span->mono + span->taken, count * sizeof *samples);
@@ -83,12 +84,24 @@ static ssize_t span_read(Stream *stream, float *samples, size_t count, GError **
     return (ssize_t)done;
 }
 
+void bookmark_clear(Bookmark *bookmark)
+{
+    if (bookmark->decoder)
+        bookmark->decoder->free(bookmark->decoder);
+    g_clear_pointer(&bookmark->input, input_free);
+    g_free(bookmark->path);
+    *bookmark = (Bookmark){0};
+}
+
 static void span_free(Stream *stream)
 {
     Span *span = (Span *)stream;
-    if (span->decoder)
-        span->decoder->free(span->decoder);
-    g_clear_pointer(&span->input, input_free);
+    if (span->shared && span->completed && !span->own.decoder->seek) {
+        const Bookmark older = *span->shared;
+        *span->shared = span->own;
+        span->own = older;
+    }
+    bookmark_clear(&span->own);
     g_clear_pointer(&span->downmix, downmix_free);
     g_free(span->frames);
     g_free(span);
@@ -96,19 +109,20 @@ static void span_free(Stream *stream)
 
 static bool skip_to(Span *span, int64_t frame, int track, GError **error)
 {
-    if (span->decoder->seek) {
-        if (span->decoder->seek(span->decoder, frame))
+    if (span->own.decoder->seek) {
+        if (span->own.decoder->seek(span->own.decoder, frame))
             return true;
-        const int channels = span->decoder->channels;
-        span->decoder->free(span->decoder);
-        if (!(span->decoder = decoder_open(span->input, track, error)))
+        const int channels = span->own.decoder->channels;
+        span->own.decoder->free(span->own.decoder);
+        if (!(span->own.decoder = decoder_open(span->own.input, track, error)))
             return false;
-        if (span->decoder->channels != channels)
-            return fail_input(error, "%s: changed while it was read", span->input->name);
+        if (span->own.decoder->channels != channels)
+            return fail_input(error, "%s: changed while it was read", span->own.input->name);
     }
     float *scratch = span->frames ? span->frames : span->mono;
+    frame -= span->own.position;
     for (ssize_t got = 1; got && frame > 0; frame -= got)
-        if ((got = decoder_read(span->decoder, scratch, MIN(frame, DOWNMIX_BLOCK), error)) < 0)
+        if ((got = decoder_read(span->own.decoder, scratch, MIN(frame, DOWNMIX_BLOCK), error)) < 0)
             return false;
     return true;
 }
@@ -118,36 +132,53 @@ static int64_t frame_at(double seconds, int rate)
     return llround(fmin(seconds * rate, 0x1p52));
 }
 
+static bool find_decoder(Span *span, const Source *source, Progress *progress, GError **error)
+{
+    Bookmark *shared = span->shared;
+    if (shared && shared->decoder && g_str_equal(shared->path, source->path) &&
+        shared->track == source->track && shared->input->progress == progress &&
+        shared->position <= frame_at(source->start_s, shared->decoder->rate)) {
+        span->own = *shared;
+        *shared = (Bookmark){0};
+        return true;
+    }
+    span->own = (Bookmark){.path = g_strdup(source->path), .track = source->track};
+    return (span->own.input = input_open(source->path, progress, error)) &&
+           (span->own.decoder = decoder_open(span->own.input, source->track, error));
+}
+
 static bool span_start(Span *span, const Source *source, Progress *progress, GError **error)
 {
     if (!(source->start_s >= 0) || !(source->end_s == 0 || source->end_s > source->start_s))
         return fail_input(error, "%s: %g s to %g s is not a span of time", source->path,
                           source->start_s, source->end_s);
-    if (!(span->input = input_open(source->path, progress, error)) ||
-        !(span->decoder = decoder_open(span->input, source->track, error)))
+    if (!find_decoder(span, source, progress, error))
         return false;
-    const int channels = span->decoder->channels, rate = span->decoder->rate;
+    const int channels = span->own.decoder->channels, rate = span->own.decoder->rate;
     if (source->channel < 0 || source->channel > channels)
-        return fail_input(error, "%s: has no channel %d, only %d", span->input->name,
+        return fail_input(error, "%s: has no channel %d, only %d", span->own.input->name,
                           source->channel, channels);
     if (channels > 1) {
         span->downmix = downmix_new(channels, source->channel, rate);
         span->frames = g_new(float, channels *DOWNMIX_BLOCK);
     }
     const int64_t first = frame_at(source->start_s, rate);
-    const double stated = span->decoder->expected_frames;
+    const double stated = span->own.decoder->expected_frames;
     span->start_s = source->start_s;
     span->wanted = source->end_s > 0 ? frame_at(source->end_s, rate) - first : INT64_MAX;
     if (stated > 0)
         span->stream.expected_samples = fmax(0, fmin(stated - (double)first, (double)span->wanted));
     else if (source->end_s > 0)
         span->stream.expected_samples = (double)span->wanted;
-    return first == 0 || skip_to(span, first, source->track, error);
+    const bool reached = first == 0 || skip_to(span, first, source->track, error);
+    span->own.position = first;
+    return reached;
 }
 
-static Span *span_open(const Source *source, Progress *progress, GError **error)
+static Span *span_open(const Source *source, Bookmark *bookmark, Progress *progress, GError **error)
 {
     Span *span = g_new0(Span, 1);
+    span->shared = bookmark;
     span->stream = (Stream){.read = span_read, .free = span_free};
     if (span_start(span, source, progress, error))
         return span;
@@ -157,10 +188,16 @@ static Span *span_open(const Source *source, Progress *progress, GError **error)
 
 Stream *source_open(const Source *source, int rate, Progress *progress, GError **error)
 {
+    return source_open_at(source, rate, NULL, progress, error);
+}
+
+Stream *source_open_at(const Source *source, int rate, Bookmark *bookmark, Progress *progress,
+                       GError **error)
+{
     if (!audio_check_rate(rate, error))
         return NULL;
-    Span *span = span_open(source, progress, error);
-    return span ? stream_resample(&span->stream, span->decoder->rate, rate, error) : NULL;
+    Span *span = span_open(source, bookmark, progress, error);
+    return span ? stream_resample(&span->stream, span->own.decoder->rate, rate, error) : NULL;
 }
 
 /* The content is hashed in blocks of one size, however the stream is read. */
@@ -215,10 +252,10 @@ static Stream *surveyor_open(const Source *source, Survey *survey, Progress *pro
                              GError **error)
 {
     const Source whole = {.path = source->path, .channel = source->channel, .track = source->track};
-    Span *span = span_open(&whole, progress, error);
+    Span *span = span_open(&whole, NULL, progress, error);
     if (!span)
         return NULL;
-    const Decoder *decoder = span->decoder;
+    const Decoder *decoder = span->own.decoder;
     *survey = (Survey){.content = hash_number(hash_of("audio"), decoder->rate),
                        .rate = decoder->rate,
                        .channels = decoder->channels,

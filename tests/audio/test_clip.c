@@ -114,7 +114,7 @@ static void test_mixing(void)
 
 static void test_too_long_to_keep(void)
 {
-    const Source longer = recording("long.wav", hiss(TAKE_LONGEST_KEPT + 5000, 5));
+    const Source longer = recording("long.wav", hiss(PLAYING_LONGEST_KEPT + 5000, 5));
     const Clip base = {.source = longer};
     const Clip brief = {.source = recording("a.wav", tone(440, 1, RATE, 1))};
     g_array_unref(added_part((Clip){.source = longer, .noise = NOISE_WHITE, .snr_db = 3}, base, 3));

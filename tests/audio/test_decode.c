@@ -135,6 +135,28 @@ static void test_spans(void)
     assert_refused((Source){.path = "a", .start_s = 2, .end_s = 1}, "not a span");
 }
 
+/* The file is removed on the way, so only the decoder that was kept can give the later spans. */
+static void test_spans_in_order_share_a_decoder(void)
+{
+    save("long.ogg", hiss(8 * RATE, 5), VORBIS, RATE, 2);
+    g_autoptr(GArray) whole = decode((Source){.path = "long.ogg"}, NULL);
+    g_auto(TestTask) work = test_task(1);
+    g_autoptr(Renderer) renderer = renderer_new();
+    const double spans[][2] = {{2, 3}, {0.5, 1}, {1, 1.5}, {2.25, 2.5}, {3, 4}};
+    for (size_t s = 0; s < G_N_ELEMENTS(spans); s++) {
+        const Clip clip = {
+            .source = {.path = "long.ogg", .start_s = spans[s][0], .end_s = spans[s][1]}};
+        g_autoptr(GArray) part =
+            drain(clip_open(&clip, RATE, renderer, work.task.progress, NULL), 999, NULL);
+        g_assert_cmpuint(part->len, ==, (size_t)((spans[s][1] - spans[s][0]) * RATE));
+        g_assert_cmpfloat(
+            match_db(FLOATS(part), FLOATS(whole) + (size_t)(spans[s][0] * RATE), part->len), >,
+            110);
+        if (s == 1)
+            g_assert_cmpint(remove("long.ogg"), ==, 0);
+    }
+}
+
 static void test_tiny_and_silent(void)
 {
     for (size_t count = 0; count <= 1; count++) {
@@ -248,6 +270,7 @@ int main(int argc, char **argv)
     g_test_add_func("/decode/pieces", test_pieces_do_not_matter);
     g_test_add_func("/decode/cancelling", test_cancelling_channels);
     g_test_add_func("/decode/spans", test_spans);
+    g_test_add_func("/decode/spans-in-order", test_spans_in_order_share_a_decoder);
     g_test_add_func("/decode/tiny", test_tiny_and_silent);
     g_test_add_func("/decode/pipes", test_pipes);
     g_test_add_func("/decode/long", test_long_recording);

@@ -4,9 +4,12 @@
 
 #include <string.h>
 
-/* The Czech and Dutch lines of the first scenes. The middle of a name is the character who speaks;
+/* About ten minutes of each class, so that the demo is quick. */
+static const char MUSIC_NAMES[] = "^(rybky(0[1-3]|1[0-4])|menu|kufrik|[0-9]+)\\.";
+
+/* Some Czech and Dutch lines of the first scenes. The middle of a name is the character who speaks;
  * "x" marks effects. */
-static const char SPEECH_NAMES[] = "^[a-c][^/]*/(cs|nl)/[^-/]+-(?!x-)[a-z]+-[^/]+$";
+static const char SPEECH_NAMES[] = "^[a-c][^/]*/(cs|nl)/[^-/]+-(?!x-)[a-z]+-[k-n][^/]*$";
 static const char SPEAKER[] = "/[^-/]+-([a-z]+)-[^/]+$";
 
 static const char *recordings_folder(void)
@@ -30,7 +33,7 @@ bool demo_import(Call *call, double share, GError **error)
                     "then `atomscope evaluate NAME`",
                     recordings_folder());
     const char *const add_music[] = {"dataset",  "add",     DEMO_DATASET, music,
-                                     "--append", "--label", "music",      NULL};
+                                     "--append", "--label", "music", "--match", MUSIC_NAMES, NULL};
     const char *const add_speech[] = {"dataset",    "add",        DEMO_DATASET, speech,
                                       "--append",   "--label",    "speech",     "--match",
                                       SPEECH_NAMES, "--group-by", SPEAKER,      NULL};
