@@ -111,6 +111,31 @@ static void test_resize(void)
     terminal_quit(terminal);
 }
 
+static void click(Terminal *terminal, int button, int column, int line)
+{
+    g_autofree char *report = g_strdup_printf("\033[<%d;%d;%dM\033[<%d;%d;%dm", button, column,
+                                              line, button, column, line);
+    if (button)
+        *strrchr(report, '\033') = 0; /* a wheel is never released */
+    terminal_type(terminal, report);
+}
+
+static void test_mouse(void)
+{
+    enum { LEFT = 0, WHEEL_DOWN = 65 };
+    g_autoptr(Terminal) terminal = scene_open(80, 24, "TERM=xterm-256color atomscope");
+    terminal_press(terminal, "Enter", "▸ music/0.wav");
+    click(terminal, WHEEL_DOWN, 10, 10);
+    terminal_wait(terminal, "▸ music/3.wav");
+    click(terminal, LEFT, 26, 1);
+    terminal_wait(terminal, "--srr 3,6");
+    click(terminal, LEFT, 10, 5);
+    terminal_wait(terminal, "--snr clean,0");
+    click(terminal, LEFT, 10, 5);
+    terminal_wait(terminal, "Results › 1");
+    terminal_quit(terminal);
+}
+
 static void test_prompt(void)
 {
     g_autoptr(Terminal) terminal = scene_open(80, 24, "atomscope");
@@ -185,6 +210,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/screen/walk/200x60", &SETUPS[2], test_walk);
     g_test_add_data_func("/screen/walk/ascii-8-colours", &SETUPS[3], test_walk);
     g_test_add_func("/screen/resize", test_resize);
+    g_test_add_func("/screen/mouse", test_mouse);
     g_test_add_func("/screen/prompt", test_prompt);
     g_test_add_func("/screen/export", test_export);
     g_test_add_func("/screen/leak-mark", test_leak_mark);

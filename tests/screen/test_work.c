@@ -162,6 +162,14 @@ static void test_signals(void)
     }
 }
 
+static void test_crash(void)
+{
+    g_autoptr(Terminal) terminal = scene_open(80, 24, "ulimit -c 0; " WITH_PID);
+    kill(workbench_pid(), SIGABRT);
+    terminal_wait_exit(terminal, 128 + SIGABRT);
+    assert_restored(terminal);
+}
+
 /* What a library writes to standard error must not reach the terminal. */
 static void test_standard_error(void)
 {
@@ -192,6 +200,7 @@ int main(int argc, char **argv)
     g_test_add_func("/screen/jobs", test_jobs);
     g_test_add_func("/screen/another-process", test_another_process);
     g_test_add_func("/screen/signals", test_signals);
+    g_test_add_func("/screen/crash", test_crash);
     g_test_add_func("/screen/standard-error", test_standard_error);
     g_test_add_func("/screen/refusals", test_refusals);
     return test_run();

@@ -193,12 +193,15 @@ typedef struct {
     const Table *table;
     size_t column;
     int sign;
+    const Progress *progress;
 } Sorting;
 
 /* Numbers come before texts, and blanks last, in both directions. */
 static int compare_rows(const void *first, const void *second, void *data)
 {
     const Sorting *sorting = data;
+    if (stopped(sorting->progress))
+        return 0;
     const Cell a = table_cell(sorting->table, *(const uint32_t *)first, sorting->column);
     const Cell b = table_cell(sorting->table, *(const uint32_t *)second, sorting->column);
     const int kind_a = isnan(a.number) ? 1 + !a.text : 0,
@@ -227,8 +230,9 @@ GArray *content_arrange(const Content *content, const char *filter, const char *
 
     const int column = sort ? table_find(content->table, sort) : -1;
     if (column >= 0 && !stopped(progress))
-        g_array_sort_with_data(order, compare_rows,
-                               &(Sorting){content->table, (size_t)column, descending ? -1 : 1});
+        g_array_sort_with_data(
+            order, compare_rows,
+            &(Sorting){content->table, (size_t)column, descending ? -1 : 1, progress});
     return stopped(progress) ? NULL : g_steal_pointer(&order);
 }
 
