@@ -67,6 +67,7 @@ include tests/db/local.mk
 include tests/screen/local.mk
 include tests/experiment/local.mk
 include tests/cli/local.mk
+include tests/timeline/local.mk
 include ui/local.mk
 include tests/bench/local.mk
 include tests/fuzz/local.mk

@@ -95,9 +95,14 @@ Figure *timeline_figure(const StoredTimeline *stored, const Timeline *reference,
     const double height = apart ? lanes->len : 1;
     add_spans(figure_add_panel(figure, NULL, time, names, height), stored->spans,
               apart ? lanes : NULL, frame);
+    if (!reference)
+        return figure;
+    g_autoptr(GPtrArray) marked = g_ptr_array_new_null_terminated(0, g_free, true);
+    for (const char *const *name = names.categories; *name; name++)
+        g_ptr_array_add(marked, g_strconcat("ref. ", *name, NULL));
     frame.chosen = -1;
-    if (reference)
-        add_spans(figure_add_panel(figure, "Reference", time, names, height), reference,
-                  apart ? lanes : NULL, frame);
+    add_spans(figure_add_panel(figure, NULL, time,
+                               (Axis){.categories = (const char *const *)marked->pdata}, height),
+              reference, apart ? lanes : NULL, frame);
     return figure;
 }
