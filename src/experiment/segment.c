@@ -19,8 +19,11 @@ enum {
 };
 
 /* A change of label costs this share where the envelope changes utterly or pauses, and halfway
- * between that and all where it changes by CLEAR_CHANGE_DB. */
+ * between that and all where it changes by CLEAR_CHANGE_DB. Deep in a pause it costs nothing. */
 static const float EASIEST_CHANGE = 0.3F, CLEAR_CHANGE_DB = 8;
+
+/* Frames that reach into a pause make anything sound like speech. */
+static const float TRUST_AT_PAUSE = 0.2F;
 
 /* A quiet stretch holds sound if, for this long, the model is this sure of it. */
 enum { SOUND_STEPS = 2 * STEPS_PER_SECOND };
@@ -130,6 +133,21 @@ static bool holds_sound(const void *data, size_t from, size_t to)
     return false;
 }
 
+/* For each step, how far the nearest one is that differs from it in being quiet, in seconds and up
+ * to 1. */
+static float *edge_distances(const Window *window)
+{
+    const float step_s = 1.0F / STEPS_PER_SECOND;
+    float *distances = g_new(float, window->count);
+    distances[0] = 1;
+    for (size_t i = 1; i < window->count; i++)
+        distances[i] =
+            window->quiet[i] != window->quiet[i - 1] ? 0 : fminf(1, distances[i - 1] + step_s);
+    for (size_t i = window->count - 1; i > 0; i--)
+        distances[i - 1] = fminf(distances[i - 1], distances[i] + step_s);
+    return distances;
+}
+
 static void weigh(Window *window, const Run *run)
 {
     const int classes = window->segmenter->classes;
@@ -139,14 +157,16 @@ static void weigh(Window *window, const Run *run)
             window->evidence[step * classes + c] = vote[c] / vote[classes];
     }
     pauses_find(window->steps, window->count, run->earlier_db, holds_sound, window, window->quiet);
+    g_autofree float *distances = edge_distances(window);
     const float cost = (float)window->segmenter->settings.smoothing * STEPS_PER_SECOND;
     for (size_t step = 0; step < window->count; step++) {
-        const float change_db = window->costs[step];
-        const bool paused = window->quiet[step] || (step && window->quiet[step - 1]);
-        const float steadiness = paused ? 0 : CLEAR_CHANGE_DB / (CLEAR_CHANGE_DB + change_db);
-        window->costs[step] = cost * (EASIEST_CHANGE + (1 - EASIEST_CHANGE) * steadiness);
-        if (window->quiet[step])
-            memset(window->evidence + step * classes, 0, classes * sizeof(float));
+        const bool quiet = window->quiet[step];
+        const float steadiness = CLEAR_CHANGE_DB / (CLEAR_CHANGE_DB + window->costs[step]);
+        const float trust = quiet ? 0 : TRUST_AT_PAUSE + (1 - TRUST_AT_PAUSE) * distances[step];
+        window->costs[step] = cost * (quiet ? EASIEST_CHANGE * (1 - distances[step])
+                                            : EASIEST_CHANGE + (1 - EASIEST_CHANGE) * steadiness);
+        for (int c = 0; c < classes; c++)
+            window->evidence[step * classes + c] *= trust;
     }
 }
 

@@ -41,6 +41,8 @@ void studio_write(const char *path, const char *script, uint64_t seed, double ga
             add_sound(to, count, "speech", seed, 0.1 * gain);
         if (strstr(*word, "music"))
             add_sound(to, count, "music", seed, 0.07 * gain);
+        for (size_t i = 0; g_str_equal(*word, "whistle") && i < count; i++)
+            to[i] = (float)(0.1 * gain * sin(1.1 * (double)i + 40 * sin((double)(i + seed) / 500)));
         if (g_str_equal(*word, "other") || g_str_equal(*word, "room"))
             add_sound(to, count, "noise", seed, (**word == 'r' ? 0.001 : 0.05) * gain);
     }

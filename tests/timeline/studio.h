@@ -10,7 +10,7 @@
 void studio_prepare(void);
 
 /* `script` is like "speech:3.3 silence:2 music:4". Besides the model's classes it knows `silence`,
- * which is digital, and `room`, a faint hiss. */
+ * which is digital, `room`, a faint hiss, and `whistle`. */
 void studio_write(const char *path, const char *script, uint64_t seed, double gain);
 
 /* Asserts that the table of spans is that script, without gaps and with each boundary within

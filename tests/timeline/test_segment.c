@@ -5,7 +5,7 @@
 #include "src/formats/labels.h"
 
 /* No boundary lies near a multiple of the frames' hop, 0.512 s. */
-#define SHOW "music:4.35 speech:5.1 silence:2.1 other:4.06 speech+music:5.0077"
+#define SHOW "music:4.35 speech:5.1 silence:2.1 other:4.06 speech+music:5.0075"
 
 static void test_boundaries(void)
 {
@@ -85,8 +85,8 @@ static void test_outputs(void)
     g_autoptr(Stream) to = source_open(&piece, 16000, progress, NULL);
     g_autoptr(GArray) expected = stream_read_all(from, SIZE_MAX, NULL),
                       cut = stream_read_all(to, SIZE_MAX, NULL);
-    g_assert_cmpmem(cut->data, cut->len * sizeof(float), expected->data,
-                    expected->len * sizeof(float));
+    g_assert_cmpmem(cut->data, (int)(cut->len * sizeof(float)), expected->data,
+                    (int)(expected->len * sizeof(float)));
     g_assert_false(g_file_test("cuts/speech", G_FILE_TEST_EXISTS));
 
     run_refused(2, "-o DIR/", "segment a/x.wav b/x.wav -o both.TextGrid " MODEL);

@@ -9,8 +9,7 @@ static void prepare(const char *folder)
 {
     studio_prepare();
     g_autofree char *path = g_build_filename(folder, "show.wav", NULL);
-    g_autofree char *workspace = g_strconcat(folder, ".db", NULL);
-    g_setenv("ATOMSCOPE_WORKSPACE", workspace, true);
+    g_remove("atomscope.db");
     studio_write(path, SHOW, 500, 1);
     run_ok("segment %s " MODEL, folder);
 }
@@ -91,17 +90,18 @@ static void test_import_and_merge(void)
     g_assert_cmpstr(copy, ==, original);
 }
 
-/* Hiss is `other` to the model, until a person says that this hiss is music. */
+/* The model has never heard a whistle. */
 static void test_adapt(void)
 {
     prepare("taught");
-    studio_write("taught/hiss.wav", "other:12", 530, 1);
-    studio_write("more-hiss.wav", "other:3", 530, 1);
-    run_ok("segment taught " MODEL);
-    run_ok("timeline correct taught/hiss.wav 4-12 music");
+    studio_write("taught/whistle.wav", "whistle:12", 530, 1);
+    studio_write("more-whistle.wav", "whistle:3", 777, 1);
+    g_autofree char *before = output_of("segment taught " MODEL);
+    assert_lacks(before, "other");
+    run_ok("timeline correct taught/whistle.wav 4-12 other");
     assert_says("train ours --from ./small.model", "8.0 s in 1 clip");
-    g_autoptr(Table) hiss = run_table("segment more-hiss.wav --model ours");
-    assert_follows(hiss, "music:3", 0.01);
+    g_autoptr(Table) whistle = run_table("segment more-whistle.wav --model ours");
+    assert_follows(whistle, "other:3", 0.01);
     g_autoptr(Table) show = run_table("segment taught/show.wav --model ours");
     assert_follows(show, SHOW, 0.2);
     run_ok("train again corpus --from ours");
