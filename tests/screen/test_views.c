@@ -139,6 +139,7 @@ static void test_mouse(void)
 static void test_prompt(void)
 {
     g_autoptr(Terminal) terminal = scene_open(80, 24, "atomscope");
+    terminal_press(terminal, "2", "dataset add"); /* the names to complete come with the jobs */
     terminal_press(terminal, ": e v Tab Tab - - c l Tab l d Tab", ":evaluate set --classifier lda");
     terminal_type(terminal, " --features sar+mfcc-st\t");
     terminal_wait(terminal, "--features sar+mfcc-stats");
