@@ -6,6 +6,7 @@
 extern const FeatureSet sar_set, scc_set;
 extern const FeatureSet mfcc_set, dmfcc_set, mfcc_stats_set, mfcc_short_set;
 extern const FeatureSet codes_set, pooled_set;
+extern const FeatureSet atoms_set, modulation_set, tonality_set;
 
 /* Appends a row of zeros and returns it. */
 static inline float *rows_add(Rows *rows)

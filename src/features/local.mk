@@ -3,3 +3,5 @@ libengine_a_SOURCES += \
 	%D%/frame.c %D%/frame.h %D%/framer.c %D%/framer.h %D%/mfcc.c %D%/scales.c %D%/sets.c \
 	%D%/sets.h %D%/settings.c %D%/settings.h src/base/store.h src/sparse/dictionary.c \
 	src/sparse/dictionary.h
+libengine_a_SOURCES += \
+	%D%/atoms.c %D%/modulation.c %D%/sound.c %D%/sound.h %D%/tonality.c %D%/views.c %D%/views.h

@@ -6,12 +6,12 @@
 
 static const FeatureSet *const SETS[] = {
     &sar_set,        &scc_set,        &mfcc_set,  &dmfcc_set,
-    &mfcc_stats_set, &mfcc_short_set, &codes_set, &pooled_set,
+    &mfcc_stats_set, &mfcc_short_set, &codes_set, &pooled_set, &atoms_set, &modulation_set, &tonality_set,
 };
 
 /* What `best` stands for. A model stores the sets themselves, so this is free to change. */
-static const char BEST[] = "sar+scc+mfcc-stats";
-enum { BEST_CONTEXT = 0 };
+static const char BEST[] = "atoms+modulation+tonality";
+enum { BEST_CONTEXT = 3 };
 
 const FeatureSet *feature_set_at(size_t index)
 {
