@@ -4,6 +4,11 @@
 #include <string.h>
 
 static const double AUGMENT_SNR_DB[2] = {5, 30}, AUGMENT_MIX_DB[2] = {3, 20};
+static const double AUGMENT_CUT_S[2] = {0.5, 6};
+
+/* Of the noisy copies, if there are noise recordings; and of those that are chosen for AUGMENT_MIX,
+ * since two sources at once are rare in most audio. */
+static const double RECORDED_SHARE = 0.6, OVERLAID_SHARE = 0.4;
 
 static bool plan_mix(Design *design, GError **error)
 {
@@ -214,33 +219,7 @@ static void add_noisy(const Supply *supply, Take take, const GArray *levels, GAr
     }
 }
 
-static void add_copies(const Supply *supply, const Take *clean, GArray *takes)
-{
-    const Conditions *conditions = &supply->design->conditions;
-    const Random base = random_for_clip(supply->design, "augment", &clean->clip);
-    for (size_t copy = 0; conditions->augment && copy < (size_t)conditions->copies; copy++) {
-        Random random = random_nth(&base, copy);
-        unsigned chosen = 0;
-        while (!chosen)
-            chosen = conditions->augment & (unsigned)random_below(&random, 2 * AUGMENT_MIX);
-        Take take = *clean;
-        take.clip.seed = random.key;
-        take.clip.augment = chosen & AUGMENT_ALL;
-        if (chosen & AUGMENT_NOISE) {
-            take.clip.noise = random_below(&random, 2) ? NOISE_WHITE : NOISE_PINK;
-            take.clip.snr_db = draw_between(&random, AUGMENT_SNR_DB);
-        }
-        if (chosen & AUGMENT_MIX && !take.clip.under.path) {
-            const GPtrArray *kin =
-                members_of(supply, block_of(supply, take.item), take.item->label);
-            take.clip.under = draw_item(kin, &random)->source;
-            take.clip.under_db = draw_between(&random, AUGMENT_MIX_DB);
-        }
-        g_array_append_val(takes, take);
-    }
-}
-
-static bool make_mixture(const Supply *supply, Take *take)
+static bool make_mixture(const Supply *supply, Take *take, Random random)
 {
     const Design *design = supply->design;
     if (take->item->label != design->mixed[0])
@@ -248,12 +227,87 @@ static bool make_mixture(const Supply *supply, Take *take)
     const GPtrArray *partners = members_of(supply, block_of(supply, take->item), design->mixed[1]);
     if (partners->len == 0)
         return false;
-    Random random = random_for_clip(design, "mix", &take->clip);
     take->clip.under = draw_item(partners, &random)->source;
     take->clip.under_db = draw_between(&random, design->conditions.mix_db);
     take->clip.seed = design->conditions.seed;
     take->label = design->mix_label;
     return true;
+}
+
+/* Cuts the take's whole item into consecutive pieces, with lengths within `seconds`. A rest that is
+ * shorter is dropped, unless it is all there is. */
+static GArray *cut_take(const Take *take, const double seconds[2], Random random)
+{
+    GArray *pieces = takes_new();
+    const double whole = take->item->seconds;
+    for (double at = 0; whole - at >= seconds[0];) {
+        Take piece = *take;
+        piece.clip.source.start_s += at;
+        at = fmin(at + draw_between(&random, seconds), whole);
+        piece.clip.source.end_s = take->clip.source.start_s + at;
+        g_array_append_val(pieces, piece);
+    }
+    if (pieces->len == 0)
+        g_array_append_val(pieces, *take);
+    return pieces;
+}
+
+static void add_faint_noise(const Supply *supply, Take *take, Random *random)
+{
+    const GPtrArray *noises = supply->noises ? noises_for(supply, take->item) : NULL;
+    take->clip.noise = random_below(random, 2) ? NOISE_WHITE : NOISE_PINK;
+    take->clip.snr_db = draw_between(random, AUGMENT_SNR_DB);
+    if (noises && random_uniform(random) < RECORDED_SHARE) {
+        take->clip.noise = NOISE_RECORDED;
+        take->clip.noise_source = draw_item(noises, random)->source;
+    }
+}
+
+/* Each alteration that was asked for has an even chance. A mixture also gets a new partner. */
+static void alter(const Supply *supply, Take *take, Random random)
+{
+    const unsigned asked = supply->design->conditions.augment;
+    unsigned chosen = 0;
+    while (!chosen)
+        chosen = asked & (unsigned)random_below(&random, 2 * AUGMENT_CUT);
+    if (take->clip.under.path) {
+        make_mixture(supply, take, random_nth(&random, AUGMENT_MIX));
+    } else if (chosen & AUGMENT_MIX && random_uniform(&random) < OVERLAID_SHARE) {
+        const GPtrArray *kin = members_of(supply, block_of(supply, take->item), take->item->label);
+        take->clip.under = draw_item(kin, &random)->source;
+        take->clip.under_db = draw_between(&random, AUGMENT_MIX_DB);
+    }
+    take->clip.seed = random.key;
+    take->clip.augment = chosen & AUGMENT_ALL;
+    if (chosen & AUGMENT_NOISE)
+        add_faint_noise(supply, take, &random);
+}
+
+static void add_copies(const Supply *supply, const Take *clean, GArray *takes)
+{
+    static const double UNCUT[2] = {INFINITY, INFINITY};
+    const Conditions *conditions = &supply->design->conditions;
+    const double *seconds = conditions->augment & AUGMENT_CUT ? AUGMENT_CUT_S : UNCUT;
+    const Clip plain = {.source = clean->clip.source};
+    const Random base =
+        random_for_clip(supply->design, clean->clip.under.path ? "augment mix" : "augment", &plain);
+    for (size_t copy = 0; conditions->augment && copy < (size_t)conditions->copies; copy++) {
+        const Random random = random_nth(&base, copy);
+        g_autoptr(GArray) pieces = cut_take(clean, seconds, random);
+        for (size_t i = 0; i < pieces->len; i++)
+            alter(supply, &g_array_index(pieces, Take, i), random_nth(&random, i));
+        g_array_append_vals(takes, pieces->data, pieces->len);
+    }
+}
+
+static void add_excerpts(const Supply *supply, const Take *take, const GArray *levels,
+                         GArray *takes)
+{
+    const Design *design = supply->design;
+    g_autoptr(GArray) pieces = cut_take(take, design->conditions.excerpt_s,
+                                        random_for_clip(design, "excerpts", &take->clip));
+    for (size_t i = 0; i < pieces->len; i++)
+        add_noisy(supply, *take_at(pieces, i), levels, takes);
 }
 
 static GArray *make_takes(const Design *design, size_t fold, Side side, const GArray *levels,
@@ -268,8 +322,13 @@ static GArray *make_takes(const Design *design, size_t fold, Side side, const GA
             continue;
         const Item *item = corpus_item(corpus, i);
         Take take = {{.source = item->source}, item, design->labels[item->label]};
-        for (int mixed = 0; mixed < 2 && (!mixed || make_mixture(&supply, &take)); mixed++) {
-            add_noisy(&supply, take, levels, takes);
+        const Random random = random_for_clip(design, "mix", &take.clip);
+        for (int mixed = 0; mixed < 2 && (!mixed || make_mixture(&supply, &take, random));
+             mixed++) {
+            if (side == SIDE_TEST && design->conditions.excerpt_s[0] > 0)
+                add_excerpts(&supply, &take, levels, takes);
+            else
+                add_noisy(&supply, take, levels, takes);
             if (augmented)
                 add_copies(&supply, &take, takes);
         }
@@ -303,5 +362,8 @@ char *design_describe(const Design *design)
         g_string_append(text, ", trained with noise");
     if (conditions->augment && conditions->copies)
         g_string_append(text, ", augmented");
+    if (conditions->excerpt_s[0] > 0)
+        g_string_append_printf(text, ", tested on excerpts of %g to %g s", conditions->excerpt_s[0],
+                               conditions->excerpt_s[1]);
     return g_string_free(text, false);
 }

@@ -6,8 +6,12 @@
 #include "src/experiment/split.h"
 #include "src/experiment/takes.h"
 
-/* Beyond clip.h's AUGMENT_ flags: faint noise, and another recording of the same class. */
-enum { AUGMENT_NOISE = AUGMENT_ALL + 1, AUGMENT_MIX = 2 * AUGMENT_NOISE };
+/* Beyond clip.h's AUGMENT_ flags. */
+enum {
+    AUGMENT_NOISE = AUGMENT_ALL + 1, /* faint: white, pink, or from the noise recordings */
+    AUGMENT_MIX = 2 * AUGMENT_NOISE, /* another recording of the same class */
+    AUGMENT_CUT = 2 * AUGMENT_MIX,   /* into short pieces, each altered in its own way */
+};
 
 typedef struct {
     const char *typed;
@@ -24,6 +28,7 @@ typedef struct {
     const char *detect;            /* a class, or NULL */
     unsigned augment;
     int copies; /* augmented ones, for each training clip */
+    double excerpt_s[2]; /* the lengths that test clips are cut into: from, to; 0 for whole clips */
 } Conditions;
 
 typedef struct {

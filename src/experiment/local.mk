@@ -4,3 +4,7 @@ libengine_a_SOURCES += \
 	%D%/profile.c %D%/profile.h %D%/result.c %D%/result.h %D%/scatter.c %D%/scatter.h \
 	%D%/split.c %D%/split.h %D%/takes.c %D%/takes.h %D%/training.c %D%/training.h %D%/trial.c \
 	%D%/trial.h %D%/votes.c %D%/votes.h
+
+libengine_a_SOURCES += %D%/builtin.c %D%/builtin.h
+%D%/builtin.$(OBJEXT): $(top_srcdir)/models/builtin.model
+EXTRA_DIST += models/builtin.model

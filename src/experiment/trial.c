@@ -3,7 +3,7 @@
 #include "src/base/pack.h"
 #include "src/experiment/votes.h"
 
-enum { TRIAL_VERSION = 1 };
+enum { TRIAL_VERSION = 2 };
 
 /* The numbers kept for each test take; the votes for each class follow. */
 enum { TALLY_SAID, TALLY_QUIET, TALLY_VOTES };

@@ -71,5 +71,8 @@ Verdict votes_verdict(const Votes *votes, const Model *model)
         features_audible(&(Features){votes->probabilities, votes->places});
     if (audible->rows->count == 0)
         return (Verdict){-1, NAN};
-    return classifier_vote(model->classifier, audible->rows->values, audible->rows->count);
+    const Rows *rows = audible->rows;
+    return feature_spec_traits(&model->spec).context > 0
+               ? classifier_average(model->classifier, rows->values, rows->count)
+               : classifier_vote(model->classifier, rows->values, rows->count);
 }

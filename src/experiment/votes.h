@@ -22,5 +22,6 @@ Votes *votes_of_stream(const Model *model, Stream *stream, Framing framing, Task
 Votes *votes_of_clip(const Model *model, const Clip *clip, int truth, Store *store, Task *task,
                      GError **error);
 
-/* Over the frames that pass the gate. The label is −1 if none does: the audio is silent. */
+/* Over the frames that pass the gate: their majority, as in the papers, or for features with
+ * context, their mean score. The label is −1 if no frame passes: the audio is silent. */
 Verdict votes_verdict(const Votes *votes, const Model *model);

@@ -236,6 +236,7 @@ const FeatureSet atoms_set = {
     .summary = "the scales, frequencies, strengths and relations of the frame's strongest atoms, "
                "and of its faint ones",
     .version = 1,
+    .context = 3,
     .new_rows = new_rows,
     .extract = extract,
 };

@@ -11,7 +11,6 @@ static const FeatureSet *const SETS[] = {
 
 /* What `best` stands for. A model stores the sets themselves, so this is free to change. */
 static const char BEST[] = "atoms+modulation+tonality";
-enum { BEST_CONTEXT = 3 };
 
 const FeatureSet *feature_set_at(size_t index)
 {
@@ -63,7 +62,6 @@ static bool add_parts(const char *text, const GArray *imported, FeatureSpec *spe
     g_auto(GStrv) names = g_strsplit(*text ? text : " ", "+", -1);
     for (char **name = names; *name; name++) {
         if (g_str_equal(g_strstrip(*name), "best")) {
-            *context = MAX(*context, BEST_CONTEXT);
             if (!add_parts(BEST, NULL, spec, context, error))
                 return false;
             continue;

@@ -5,9 +5,9 @@
 #include <string.h>
 
 enum { MOST_LEVELS = 64, MOST_COPIES = 100 };
-static const double WIDEST_DB = 120;
+static const double WIDEST_DB = 120, SHORTEST_EXCERPT_S = 0.1, LONGEST_EXCERPT_S = 3600;
 
-#define AUGMENTATIONS "band,reverb,eq,level,speed,noise,mix" /* in the order of their flags */
+#define AUGMENTATIONS "band,reverb,eq,level,speed,noise,mix,cut" /* in the order of their flags */
 
 const Option mixing_options[] = {
     {"noise", VALUE_DATASET, "KIND", NULL, "white (the default), pink, or a dataset of recordings",
@@ -26,7 +26,8 @@ const Option training_options[] = {
      "train one model on the clips at all these levels of noise", "clean,0,-5,-10,-15,-20", 0},
     {"detect", VALUE_TEXT, "CLASS", NULL, "make the task this class against the rest", NULL, 0},
     {"augment", VALUE_CHOICE, "KIND,…", NULL,
-     "also train on altered copies: all, or some of band, reverb, eq, level, speed, noise and mix",
+     "also train on altered copies: all, or some of band, reverb, eq, level, speed, noise, mix "
+     "and cut",
      AUGMENTATIONS ",all", 0},
     {"copies", VALUE_NUMBER, "N", "2", "altered copies of each clip", NULL, 0},
     {0},
@@ -66,12 +67,13 @@ GArray *call_levels(Call *call, const char *option, bool control, GError **error
     return g_steal_pointer(&levels);
 }
 
-static bool parse_mix_range(const Call *call, double range[2], GError **error)
+static bool parse_range(const Call *call, const char *option, double least, double most,
+                        double range[2], GError **error)
 {
-    g_auto(GStrv) ends = g_strsplit(call_text(call, "mix-db"), ":", 2);
+    g_auto(GStrv) ends = g_strsplit(call_text(call, option), ":", 2);
     for (int i = 0; i < 2; i++) {
         const char *typed = !ends[0] ? "" : ends[ends[1] ? i : 0];
-        if (!number_parse("mix-db", typed, -WIDEST_DB, WIDEST_DB, &range[i], error))
+        if (!number_parse(option, typed, least, most, &range[i], error))
             return false;
     }
     return true;
@@ -96,7 +98,9 @@ bool call_setup(Call *call, Setup *setup, GError **error)
                                .mix = call_text(call, "mix"),
                                .detect = call_text(call, "detect"),
                                .augment = parse_augment(call)};
-    if (!parse_mix_range(call, conditions->mix_db, error) ||
+    if (!parse_range(call, "mix-db", -WIDEST_DB, WIDEST_DB, conditions->mix_db, error) ||
+        (call_has(call, "excerpts") && !parse_range(call, "excerpts", SHORTEST_EXCERPT_S,
+                                                    LONGEST_EXCERPT_S, conditions->excerpt_s, error)) ||
         !call_integer(call, "copies", 0, MOST_COPIES, &conditions->copies, error) ||
         !(setup->training_levels = call_levels(call, "train-snr", false, error)))
         return false;

@@ -182,6 +182,8 @@ static const Option EVALUATE_OPTIONS[] = {
      NULL, 0},
     {"test", VALUE_DATASET, "DATASET", NULL, "instead, train on everything and test on this", NULL,
      0},
+    {"excerpts", VALUE_TEXT, "FROM:TO", NULL,
+     "cut the test clips into excerpts of so many seconds, and judge each alone", "1:5", 0},
     {"own-dictionary", VALUE_NONE, NULL, NULL,
      "code each clip with its true class's dictionary, as the K-SVD paper does; this leaks the "
      "label",

@@ -1,14 +1,13 @@
 #include "db/learned.h"
+#include "src/experiment/builtin.h"
 #include "ui/command/stored.h"
 
 #include <string.h>
 
 Model *call_model(Call *call, const char *name_or_file, GError **error)
 {
-    if (!name_or_file || g_str_equal(name_or_file, BUILTIN_MODEL)) {
-        fail(error, "this build has no built-in model; name one with --model");
-        return NULL;
-    }
+    if (!name_or_file || g_str_equal(name_or_file, BUILTIN_MODEL))
+        return model_builtin(error);
     const char *path = call_path(call, name_or_file);
     if (strchr(name_or_file, '/'))
         return model_read(path, error);
