@@ -128,7 +128,8 @@ static bool choose_excerpt(Render *render, Stage *excerpt, Stage *recording, siz
 {
     if (!measure(render, recording))
         return false;
-    if (recording->playing.power == 0) {
+    /* A span may have been drawn blindly from a recording with pauses; it then adds nothing. */
+    if (recording->playing.power == 0 && recording->source->end_s == 0) {
         fail_input(render->error, "%s: is silent, so it cannot be mixed in at a level",
                    recording->source->path);
         return false;

@@ -4,7 +4,11 @@
 #include <string.h>
 
 static const double AUGMENT_SNR_DB[2] = {5, 30}, AUGMENT_MIX_DB[2] = {3, 20};
-static const double AUGMENT_CUT_S[2] = {0.5, 6};
+static const double AUGMENT_CUT_S[2] = {0.5, 6}, SHORTEST_STRETCH_S = 3;
+
+/* A longer clip is cut into no more pieces than one of this length, since some codecs can reach a
+ * piece only by decoding all that lies before it. */
+static const double FINELY_CUT_S = 300;
 
 /* Of the noisy copies, if there are noise recordings; and of those that are chosen for AUGMENT_MIX,
  * since two sources at once are rare in most audio. */
@@ -102,6 +106,19 @@ static double draw_between(Random *random, const double range[2])
 static const Item *draw_item(const GPtrArray *items, Random *random)
 {
     return items->pdata[random_below(random, items->len)];
+}
+
+/* A stretch of the item that is about as long as the take. Augmentation draws so many second
+ * recordings that decoding each in full would cost far more than the features. */
+static Source draw_stretch(const Item *item, const Take *take, Random *random)
+{
+    Source source = item->source;
+    const double seconds = fmax(take_seconds(take), SHORTEST_STRETCH_S);
+    if (item->seconds > 2 * seconds) {
+        source.start_s += (item->seconds - seconds) * random_uniform(random);
+        source.end_s = source.start_s + seconds;
+    }
+    return source;
 }
 
 static GPtrArray *new_lists(size_t count)
@@ -227,8 +244,10 @@ static bool make_mixture(const Supply *supply, Take *take, Random random)
     const GPtrArray *partners = members_of(supply, block_of(supply, take->item), design->mixed[1]);
     if (partners->len == 0)
         return false;
-    take->clip.under = draw_item(partners, &random)->source;
+    const Item *partner = draw_item(partners, &random);
+    const bool augmented = supply->side == SIDE_TRAINING && design->conditions.augment;
     take->clip.under_db = draw_between(&random, design->conditions.mix_db);
+    take->clip.under = augmented ? draw_stretch(partner, take, &random) : partner->source;
     take->clip.seed = design->conditions.seed;
     take->label = design->mix_label;
     return true;
@@ -259,7 +278,7 @@ static void add_faint_noise(const Supply *supply, Take *take, Random *random)
     take->clip.snr_db = draw_between(random, AUGMENT_SNR_DB);
     if (noises && random_uniform(random) < RECORDED_SHARE) {
         take->clip.noise = NOISE_RECORDED;
-        take->clip.noise_source = draw_item(noises, random)->source;
+        take->clip.noise_source = draw_stretch(draw_item(noises, random), take, random);
     }
 }
 
@@ -274,7 +293,7 @@ static void alter(const Supply *supply, Take *take, Random random)
         make_mixture(supply, take, random_nth(&random, AUGMENT_MIX));
     } else if (chosen & AUGMENT_MIX && random_uniform(&random) < OVERLAID_SHARE) {
         const GPtrArray *kin = members_of(supply, block_of(supply, take->item), take->item->label);
-        take->clip.under = draw_item(kin, &random)->source;
+        take->clip.under = draw_stretch(draw_item(kin, &random), take, &random);
         take->clip.under_db = draw_between(&random, AUGMENT_MIX_DB);
     }
     take->clip.seed = random.key;
@@ -285,9 +304,10 @@ static void alter(const Supply *supply, Take *take, Random random)
 
 static void add_copies(const Supply *supply, const Take *clean, GArray *takes)
 {
-    static const double UNCUT[2] = {INFINITY, INFINITY};
     const Conditions *conditions = &supply->design->conditions;
-    const double *seconds = conditions->augment & AUGMENT_CUT ? AUGMENT_CUT_S : UNCUT;
+    const double stretch =
+        conditions->augment & AUGMENT_CUT ? fmax(1, clean->item->seconds / FINELY_CUT_S) : INFINITY;
+    const double seconds[2] = {stretch * AUGMENT_CUT_S[0], stretch * AUGMENT_CUT_S[1]};
     const Clip plain = {.source = clean->clip.source};
     const Random base =
         random_for_clip(supply->design, clean->clip.under.path ? "augment mix" : "augment", &plain);

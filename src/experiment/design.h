@@ -27,7 +27,7 @@ typedef struct {
     double mix_db[2];              /* how far the first class is above the second: from, to */
     const char *detect;            /* a class, or NULL */
     unsigned augment;
-    int copies; /* augmented ones, for each training clip */
+    int copies;          /* augmented ones, for each training clip */
     double excerpt_s[2]; /* the lengths that test clips are cut into: from, to; 0 for whole clips */
 } Conditions;
 

@@ -93,9 +93,7 @@ static void level_down(double *amounts, size_t count, double budget)
 
 static double take_rows(const Take *take, double rows_per_second)
 {
-    const Source *source = &take->clip.source;
-    const double span_s = source->end_s > 0 ? source->end_s - source->start_s : INFINITY;
-    return fmax(1, floor(fmin(take->item->seconds, span_s) * rows_per_second));
+    return fmax(1, floor(take_seconds(take) * rows_per_second));
 }
 
 size_t *takes_quotas(const GArray *takes, int classes, double rows_per_second, double budget,

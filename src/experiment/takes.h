@@ -18,6 +18,14 @@ static inline const Take *take_at(const GArray *takes, size_t index)
     return &g_array_index(takes, Take, index);
 }
 
+/* A take may be a piece of its item. */
+static inline double take_seconds(const Take *take)
+{
+    const Source *source = &take->clip.source;
+    return source->end_s > 0 ? MIN(source->end_s - source->start_s, take->item->seconds)
+                             : take->item->seconds;
+}
+
 static inline GArray *takes_new(void)
 {
     return g_array_new(false, false, sizeof(Take));

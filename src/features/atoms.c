@@ -29,8 +29,8 @@ typedef struct {
 
 typedef struct {
     Event *events; /* strongest first, with sizes in units of the signal's norm */
-    int count, samples;
-    double dimensions; /* of the view */
+    int count, samples, rate;
+    double bandwidth; /* the share of the spectrum that the view fills */
     float *out;
 } Summary;
 
@@ -84,7 +84,8 @@ static void add_map(Summary *summary)
 /* The energy at each scale that noise could not have put there. */
 static void add_excess(Summary *summary)
 {
-    const double floor = (1 - captured(summary, summary->count)) / summary->dimensions;
+    const double floor =
+        (1 - captured(summary, summary->count)) / (summary->samples * summary->bandwidth);
     double sums[SCALES] = {0}, above = 0;
     for (int i = 0; i < summary->count; i++) {
         const Event event = summary->events[i];
@@ -195,39 +196,57 @@ static void *make_viewer(const Analyser *analyser)
     return viewer_new(settings_int(analyser_settings(analyser), SETTING_RATE));
 }
 
+static const Viewer *frame_viewer(const Frame *frame)
+{
+    return analyser_plan(frame_analyser(frame), make_viewer, (GDestroyNotify)viewer_free);
+}
+
 static Rows *new_rows(const Analyser *analyser G_GNUC_UNUSED)
 {
     return rows_new(COLUMNS);
 }
 
+static void find_books(Frame *frame, BookFn *take, void *data)
+{
+    static const char *const NAMES[VIEWS] = {"equalised", "levelled"};
+    g_auto(Sound) sound = sound_of_frame(frame);
+    g_autoptr(Floats) views = viewer_filter(frame_viewer(frame), sound);
+    Pursuit *pursuit = frame_spare_pursuit(frame);
+    for (View view = 0; view < VIEWS; view++) {
+        const float *samples = views + (size_t)view * sound.count;
+        const Depth depth = {DEEPEST_DB, (size_t)ceil(BOOK_ATOMS[view] * sound.count / 16384)};
+        pursuit_start(pursuit, samples, sound.count, NULL);
+        take(data, NAMES[view], samples, sound.count, pursuit_estimate(pursuit, depth));
+    }
+}
+
+static void summarise(void *data, const char *name G_GNUC_UNUSED, const float *samples,
+                      size_t count, Book book)
+{
+    Summary *summary = data;
+    g_autofree Event *events =
+        list_events(book, summary->rate, maths_kernels()->energy(samples, count));
+    summary->events = events;
+    summary->count = (int)book.count;
+    summary->samples = (int)count;
+    add_scales(summary, (summary->count + 7) / 8);
+    add_scales(summary, summary->count);
+    add_decay(summary);
+    add_map(summary);
+    add_excess(summary);
+    add_bunching(summary);
+    add_tuning(summary);
+    add_relations(summary);
+    summary->events = NULL;
+}
+
 static void extract(Frame *frame, const Settings *settings, Rows *rows)
 {
-    const Viewer *viewer =
-        analyser_plan(frame_analyser(frame), make_viewer, (GDestroyNotify)viewer_free);
-    g_auto(Sound) sound = sound_of_frame(frame);
-    g_autoptr(Floats) views = viewer_filter(viewer, sound);
-    Pursuit *pursuit = frame_spare_pursuit(frame);
     float *row = rows_add(rows);
-    Summary summary = {.samples = sound.count,
-                       .dimensions = sound.count * viewer_bandwidth(viewer),
+    Summary summary = {.rate = settings_int(settings, SETTING_RATE),
+                       .bandwidth = viewer_bandwidth(frame_viewer(frame)),
                        .out = row};
-    for (View view = 0; view < VIEWS; view++) {
-        pursuit_start(pursuit, views + (size_t)view * sound.count, sound.count, NULL);
-        const Depth depth = {DEEPEST_DB, (size_t)ceil(BOOK_ATOMS[view] * sound.count / 16384)};
-        const Book book = pursuit_estimate(pursuit, depth);
-        g_autofree Event *events = list_events(book, settings_int(settings, SETTING_RATE),
-                                               pursuit_signal_energy(pursuit));
-        summary.events = events;
-        summary.count = (int)book.count;
-        add_scales(&summary, (summary.count + 7) / 8);
-        add_scales(&summary, summary.count);
-        add_decay(&summary);
-        add_map(&summary);
-        add_excess(&summary);
-        add_bunching(&summary);
-        add_tuning(&summary);
-        add_relations(&summary);
-    }
+    find_books(frame, summarise, &summary);
     g_assert(summary.out == row + COLUMNS);
 }
 
@@ -239,4 +258,5 @@ const FeatureSet atoms_set = {
     .context = 3,
     .new_rows = new_rows,
     .extract = extract,
+    .own_books = find_books,
 };

@@ -176,7 +176,8 @@ static void add_repetition(Levels *levels)
         count = find_changes(levels, band_at(levels, b), FAST, levels->changes);
         energy += levels->maths->dot(levels->changes, levels->changes, count);
         for (int lag = LAGS[0]; lag < MIN(LONGEST_LAG, count); lag++)
-            products[lag] += levels->maths->dot(levels->changes, levels->changes + lag, count - lag);
+            products[lag] +=
+                levels->maths->dot(levels->changes, levels->changes + lag, count - lag);
     }
     for (size_t range = 0; range + 1 < G_N_ELEMENTS(LAGS); range++) {
         float best = 0;
@@ -188,7 +189,8 @@ static void add_repetition(Levels *levels)
 
 static void *make_stft(const Analyser *analyser)
 {
-    const Stft stft = stft_new(settings_int(analyser_settings(analyser), SETTING_RATE), WINDOW, HOP);
+    const Stft stft =
+        stft_new(settings_int(analyser_settings(analyser), SETTING_RATE), WINDOW, HOP);
     return g_memdup2(&stft, sizeof stft);
 }
 
@@ -211,7 +213,7 @@ static void extract(Frame *frame, const Settings *settings G_GNUC_UNUSED, Rows *
     g_autoptr(Floats) bands = cpu_floats(BANDS * steps), groups = cpu_floats((GROUPS + 1) * steps);
     g_autoptr(Floats) scratch = cpu_floats(4 * room);
     float *row = rows_add(rows);
-    Levels levels = {maths_kernels(), (int)steps,         bands, groups, scratch, scratch + room,
+    Levels levels = {maths_kernels(),    (int)steps,         bands, groups, scratch, scratch + room,
                      scratch + 2 * room, scratch + 3 * room, row};
     measure_bands(&levels, stft, sound);
     for (int group = 0; group <= GROUPS; group++)

@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const FeatureSet *const SETS[] = {
-    &sar_set,        &scc_set,        &mfcc_set,  &dmfcc_set,
-    &mfcc_stats_set, &mfcc_short_set, &codes_set, &pooled_set, &atoms_set, &modulation_set, &tonality_set,
+    &sar_set,   &scc_set,    &mfcc_set,  &dmfcc_set,      &mfcc_stats_set, &mfcc_short_set,
+    &codes_set, &pooled_set, &atoms_set, &modulation_set, &tonality_set,
 };
 
 /* What `best` stands for. A model stores the sets themselves, so this is free to change. */

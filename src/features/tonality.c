@@ -12,8 +12,8 @@
 enum { BANDS = 4, SHORT_WINDOW = 1024, LONG_WINDOW = 4096, OVERLAP = 4, NEIGHBOURS = 10 };
 static const double EDGES_HZ[BANDS + 1] = {60, 450, 1000, 2000, 3500};
 
-static const float FLOOR = 1e-4F;   /* of the mean power of a bin */
-static const float TROUGHS = 0.4F;  /* keeps the depth of troughs, which is chance, from counting */
+static const float FLOOR = 1e-4F;  /* of the mean power of a bin */
+static const float TROUGHS = 0.4F; /* keeps the depth of troughs, which is chance, from counting */
 static const float FLATNESS = 0.02F; /* a mean square of ripple that is as good as none */
 
 static const int SHORT_LAGS[] = {2, 4, 8, 16}, LONG_LAGS[] = {3, 7}; /* in steps */
@@ -197,7 +197,8 @@ typedef struct {
 /* The peak of the ripple's cepstrum. `buffers` holds four windows. */
 static Pitch find_pitch(const Ripple *ripple, const Stft *stft, int step, float *buffers)
 {
-    float *in = buffers, *spectrum = in + SHORT_WINDOW, *powers = spectrum + 2 * (size_t)SHORT_WINDOW;
+    float *in = buffers, *spectrum = in + SHORT_WINDOW,
+          *powers = spectrum + 2 * (size_t)SHORT_WINDOW;
     const double rate = stft->bin_hz * SHORT_WINDOW;
     const int first = (int)(rate / HIGHEST_PITCH_HZ) + 1;
     const int end = MIN((int)(rate / LOWEST_PITCH_HZ), SHORT_WINDOW / 2);
@@ -234,7 +235,8 @@ static float *add_pitch(const Ripple *ripple, const Stft *stft, float *out)
         squares += own * pitch.octave * pitch.octave;
         links += link;
         size_t move = 0;
-        while (move < G_N_ELEMENTS(moves) && fabsf(pitch.octave - before.octave) > PITCH_MOVES[move])
+        while (move < G_N_ELEMENTS(moves) &&
+               fabsf(pitch.octave - before.octave) > PITCH_MOVES[move])
             move++;
         if (move < G_N_ELEMENTS(moves))
             moves[move] += link;

@@ -40,9 +40,9 @@ static void smooth(const MathsKernels *maths, const float *coefficients, int bin
     for (int bin = 0; bin < MIN(HOP, bins + NEIGHBOURS); bin++)
         squares[NEIGHBOURS + bin] = coefficients[bin] * coefficients[bin];
     for (int shift = -NEIGHBOURS; shift <= NEIGHBOURS; shift++)
-        maths->add_scaled(powers,
-                          (float)(NEIGHBOURS + 1 - abs(shift)) / (NEIGHBOURS + 1) / (NEIGHBOURS + 1),
-                          squares + NEIGHBOURS + shift, bins);
+        maths->add_scaled(
+            powers, (float)(NEIGHBOURS + 1 - abs(shift)) / (NEIGHBOURS + 1) / (NEIGHBOURS + 1),
+            squares + NEIGHBOURS + shift, bins);
 }
 
 /* Turns powers into the gains (1 + power / floor)^−exponent. */
@@ -63,7 +63,8 @@ Floats *viewer_filter(const Viewer *viewer, Sound sound)
     const int bins = viewer->bins;
     const size_t count = sound.count, frames = (count + LEAD) / HOP + 1, room = (frames + 1) * HOP;
     g_autoptr(Floats) signal = cpu_floats(room), coefficients = cpu_floats(frames * HOP);
-    g_autoptr(Floats) powers = cpu_floats((frames + 2) * bins), scratch = cpu_floats(3 * (size_t)HOP);
+    g_autoptr(Floats) powers = cpu_floats((frames + 2) * bins),
+                      scratch = cpu_floats(3 * (size_t)HOP);
     memcpy(signal + LEAD, sound.samples, count * sizeof(float));
     float mean[HOP] = {0}, local[HOP], *weighted = scratch + 2 * (size_t)HOP;
     for (size_t p = 0; p < frames; p++) {

@@ -99,8 +99,9 @@ bool call_setup(Call *call, Setup *setup, GError **error)
                                .detect = call_text(call, "detect"),
                                .augment = parse_augment(call)};
     if (!parse_range(call, "mix-db", -WIDEST_DB, WIDEST_DB, conditions->mix_db, error) ||
-        (call_has(call, "excerpts") && !parse_range(call, "excerpts", SHORTEST_EXCERPT_S,
-                                                    LONGEST_EXCERPT_S, conditions->excerpt_s, error)) ||
+        (call_has(call, "excerpts") &&
+         !parse_range(call, "excerpts", SHORTEST_EXCERPT_S, LONGEST_EXCERPT_S,
+                      conditions->excerpt_s, error)) ||
         !call_integer(call, "copies", 0, MOST_COPIES, &conditions->copies, error) ||
         !(setup->training_levels = call_levels(call, "train-snr", false, error)))
         return false;
