@@ -37,6 +37,9 @@ static const Scene SCENES[] = {
     {"confusion", "\r", "recall", "ff"},
     {"a result's clips", "qw", "confidence", "jG\002g"},
     {"atoms", "5:inspect long.wav --atoms 100000\r", "of 100000", ",,.."},
+    {"a dictionary", "4:dictionary show noise\r", "600 atoms", "ljhk"},
+    {"timelines", "6", "000.wav", "jk"},
+    {"a timeline", "\r", "onfirm", "++--"},
 };
 
 static void run(const char *program, const char *line)
@@ -74,6 +77,9 @@ static void prepare(const char *program)
     test_write("manifest.csv", manifest->str);
     run(program, "dataset add big manifest.csv");
     run(program, "evaluate big --features mfcc --span 2048 --classifier lda --folds 2");
+    run(program, "learn noise long.wav --iterations 2 --force");
+    run(program, "train tiny big --features mfcc --span 2048 --classifier lda --force");
+    run(program, "segment audio --model tiny");
     test_write("prepared", "");
 }
 

@@ -275,11 +275,6 @@ void sheet_clear_marks(Sheet *sheet)
     sheet->marked = 0;
 }
 
-Table *sheet_export(const Sheet *sheet)
-{
-    return table_select(sheet_table(sheet), sheet->order);
-}
-
 char *sheet_status(const Sheet *sheet)
 {
     GString *text = g_string_new(NULL);

@@ -66,6 +66,3 @@ void sheet_sort(Sheet *sheet, const char *column, bool descending); /* NULL for 
 /* With the same title and columns, and no rows. */
 Table *table_new_like(const Table *table);
 void table_put_row(Table *table, const Table *from, size_t row);
-
-/* The rows on screen, with all the table's columns; the caller frees it. */
-Table *sheet_export(const Sheet *sheet);
