@@ -65,6 +65,8 @@ include src/experiment/local.mk
 include src/inspect/local.mk
 include tests/db/local.mk
 include tests/screen/local.mk
+include tests/screen/atoms.mk
+include tests/inspect/local.mk
 include tests/experiment/local.mk
 include tests/cli/local.mk
 include tests/timeline/local.mk

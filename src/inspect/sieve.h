@@ -15,7 +15,7 @@ typedef struct {
     bool narrows;
 } Sieve;
 
-/* An empty text passes everything. On an error, the words before the wrong one hold. */
+/* An empty text passes everything. */
 bool sieve_parse(const char *text, Sieve *sieve, GError **error);
 
 bool sieve_passes(const Sieve *sieve, Atom atom, size_t rank, int rate);

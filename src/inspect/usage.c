@@ -49,10 +49,10 @@ static void tally(UserClip *clip, const Rows *codes, const float *samples, size_
         clip->frames++;
         for (int i = 0; i < codes->width; i++) {
             const int atom = rows_indices(codes, t)[i];
-            const float part = (float)(fabsf(rows_values(codes, t)[i]) / sqrt(energies[t]));
-            uses[atom].frames += part > 0;
-            if (part > uses[atom].best_part)
-                uses[atom] = (Use){atom, uses[atom].frames, (int)t, part};
+            const float size = fabsf(rows_values(codes, t)[i]);
+            uses[atom].frames += size > 0;
+            if (size > uses[atom].best_size)
+                uses[atom] = (Use){atom, uses[atom].frames, (int)t, size};
         }
     }
     for (int atom = 0; atom < codes->columns; atom++)
@@ -68,7 +68,8 @@ static bool count_clip(Task *task, size_t index, void *data, GError **error)
     g_autoptr(Stream) stream =
         source_open(&clip->item->source, census->dictionary->rate, task->progress, &fault);
     const size_t sharers = census->usage->corpus->classes->len * census->clips[clip->item->label];
-    g_autoptr(GArray) samples = stream ? stream_read_all(stream, USAGE_MOST_SAMPLES / MAX(sharers, 4), &fault) : NULL;
+    g_autoptr(GArray) samples =
+        stream ? stream_read_all(stream, USAGE_MOST_SAMPLES / MAX(sharers, 4), &fault) : NULL;
     if (!samples) {
         if (!task_check(task, error))
             return false;
@@ -90,8 +91,10 @@ static void sum_rates(Usage *usage)
     g_autofree double *frames = g_new0(double, classes);
     usage->rates = g_new0(double, (size_t)usage->atoms *classes);
     const UserClip *clips = (void *)usage->clips->data;
-    for (guint c = 0; c < usage->clips->len; c++)
-        { frames[clips[c].item->label] += clips[c].frames; usage->frames += (size_t)clips[c].frames; }
+    for (guint c = 0; c < usage->clips->len; c++) {
+        frames[clips[c].item->label] += clips[c].frames;
+        usage->frames += (size_t)clips[c].frames;
+    }
     for (guint c = 0; c < usage->clips->len; c++)
         for (guint u = 0; u < clips[c].uses->len; u++) {
             const Use use = g_array_index(clips[c].uses, Use, u);

@@ -1,5 +1,6 @@
 /* How a dataset uses a dictionary's atoms. A large one is sampled: clips evenly through each class,
- * and of each its start, so that the classes get equal time. Frames 40 dB under a clip's loudest are left out. A Usage is immutable. */
+ * and of each its start, so that the classes get equal time. Frames 40 dB under a clip's loudest
+ * are left out. A Usage is immutable. */
 #pragma once
 
 #include "src/base/task.h"
@@ -11,8 +12,8 @@ enum { USAGE_MOST_CLIPS = 1000, USAGE_MOST_SAMPLES = 20000000 };
 /* Of one atom, by one clip. */
 typedef struct {
     int atom, frames; /* that chose it */
-    int best_frame;   /* where it carries the greatest part of a frame */
-    float best_part;  /* its coefficient over that frame's norm */
+    int best_frame;   /* where its coefficient is greatest */
+    float best_size;  /* that magnitude */
 } Use;
 
 typedef struct {
@@ -23,7 +24,7 @@ typedef struct {
 
 typedef struct {
     Corpus *corpus;
-    GArray *clips;  /* UserClip */
+    GArray *clips; /* UserClip */
     size_t frames; /* in all of them */
     int atoms;
     double *rates; /* [atom][class]: the share of the class's frames that chose the atom */

@@ -118,23 +118,20 @@ static void change_pane(View *view, Key key)
         self->pane = (self->pane + (key == K_TAB ? 1 : PANE_COUNT - 1)) % PANE_COUNT;
 }
 
-static void set_filter(Atoms *self, const char *text, GError **error)
-{
-    g_free(self->filter);
-    self->filter = g_strstrip(g_strdup(text));
-    sieve_parse(text, &self->sieve, error);
-    self->resift = true;
-    atoms_update(self, STALE_LIST);
-}
-
 /* A wrong filter leaves the old one, so that what is heard or saved is never a guess. */
 static void filter_given(View *view, const char *text)
 {
+    Atoms *self = (Atoms *)view;
     g_autoptr(GError) error = NULL;
-    if (sieve_parse(text, &(Sieve){0}, &error))
-        set_filter((Atoms *)view, text, NULL);
-    else
+    Sieve sieve;
+    if (!sieve_parse(text, &sieve, &error)) {
         bench_complain(view->bench, "%s", error->message);
+        return;
+    }
+    self->sieve = sieve;
+    g_free(self->filter);
+    self->filter = g_strstrip(g_strdup(text));
+    atoms_sift(self);
 }
 
 static void ask_filter(View *view, G_GNUC_UNUSED Key key)
@@ -148,7 +145,7 @@ static void ask_filter(View *view, G_GNUC_UNUSED Key key)
 
 static void drop_filter(View *view, G_GNUC_UNUSED Key key)
 {
-    set_filter((Atoms *)view, "", NULL);
+    filter_given(view, "");
 }
 
 static bool is_filtered(const View *view)
@@ -189,7 +186,7 @@ static void ask_depth(View *view, G_GNUC_UNUSED Key key)
 {
     view_ask(view,
              (Question){.prompt = "SRR, dB",
-                        .hint = "Decomposes again. 10 dB keeps the words; 30 dB sounds whole.",
+                        .hint = "Decomposes again, until the signal is this far above the residual",
                         .answered = depth_given});
 }
 
@@ -230,7 +227,9 @@ static const Binding BINDINGS[] = {
     STEPPER_BINDING_STEP,
     {"p", "play", "play the approximation that is in view", atoms_play, NULL},
     {"Tab", "pane", "the map, the book or the curves", change_pane, NULL},
+    {"BackTab", NULL, NULL, change_pane, NULL},
     {"+ -", "zoom", "zoom in time, on the chosen atom", look, NULL},
+    {"=", NULL, NULL, look, NULL},
     {"Left Right", "pan", "on the map: pan in time", look, can_pan_time},
     {"/", "filter", "keep some atoms, by window, time, hz, amplitude or rank", ask_filter, NULL},
     STEPPER_BINDINGS_FURTHER,
@@ -245,10 +244,8 @@ static const Binding BINDINGS[] = {
     {"] [", NULL, "zoom in frequency", look, NULL},
     {"Up Down", NULL, "on the map, zoomed: pan in frequency", look, can_pan_frequency},
     {"f", NULL, "a linear or a logarithmic frequency axis", look, NULL},
-    {"=", NULL, "the same as +", look, NULL},
     {"0", NULL, "see the whole again", look, NULL},
     {"z", NULL, "show this pane alone, or all three", change_pane, NULL},
-    {"BackTab", NULL, "the pane before", change_pane, NULL},
     {0},
 };
 
@@ -305,6 +302,7 @@ static Atoms *atoms_new(Bench *bench, const char *title, Provenance provenance)
         view,
         (SheetOptions){.columns =
                            "rank=#,window,time_s=time,frequency_hz=Hz,amplitude=ampl.,srr_db=SRR?",
+                       .uncounted = true,
                        .style = style_row,
                        .moved = cursor_moved,
                        .arranged = atoms_point_at_chosen});

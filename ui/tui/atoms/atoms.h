@@ -63,6 +63,7 @@ void atoms_stop_decomposing(Atoms *self);
 bool atoms_are_coming(const Atoms *self);
 bool atoms_waves_lag(const Atoms *self);
 void atoms_adopt(Atoms *self, Breakdown *breakdown);
+void atoms_sift(Atoms *self); /* after the sieve has changed */
 void atoms_update(Atoms *self, unsigned stale);
 void atoms_point_at_chosen(View *view); /* moves the table's cursor */
 void atoms_choose_model(Atoms *self, const char *name);

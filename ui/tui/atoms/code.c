@@ -178,7 +178,7 @@ static Figure *waves_figure(View *view)
 {
     const Code *self = (Code *)view;
     const size_t length = length_of(self);
-    const double peak = maths_kernels()->peak(self->shown.steps->residuals->values, length);
+    const double peak = 1.1 * maths_kernels()->peak(self->shown.steps->residuals->values, length);
     const Axis time = {"Time (ms)",
                        .to = 1000.0 * (double)(length - 1) / dictionary_of(self)->rate};
     Figure *figure = figure_new();
@@ -308,6 +308,7 @@ View *code_view_new(Bench *bench, const char *title, CodeRequest request)
     view->sheet = sheet_new(
         view, (SheetOptions){
                   .columns = "step=#,atom,class*,coefficient=coef.,srr_db=SRR?,frequency_hz=Hz?",
+                  .uncounted = true,
                   .style = style_row,
                   .moved = cursor_moved});
     go_to_sample(self, request.sample);

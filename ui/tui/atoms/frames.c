@@ -1,45 +1,11 @@
 /* A test clip as a result's classifier saw it: its frames, their votes, and the chosen frame's
- * book. */
-#include "ui/tui/atoms/entries.h"
+ * book or codes. */
+#include "ui/tui/atoms/evidence.h"
 
-#include "db/results.h"
-#include "src/experiment/scatter.h"
-#include "src/experiment/votes.h"
-#include "src/inspect/ballot.h"
-#include "ui/tui/atoms/pictures.h"
 #include "ui/tui/bench.h"
 #include "ui/tui/draw.h"
-#include "ui/tui/load.h"
 #include "ui/tui/player.h"
 #include "ui/tui/sheet.h"
-
-#include <inttypes.h>
-
-enum { MOST_LANES = 4 };
-
-/* The request, and then its answer. */
-typedef struct {
-    AtomsRequest request; /* without its texts */
-    Tape *tape;
-    Provenance provenance;
-    Codebook *codebook; /* or NULL */
-    Votes *votes;
-    Verdict verdict;
-    Outline *outline;
-    Table *table;
-    GArray *spans;             /* LaneSpan: the frames that voted */
-    int lanes[MOST_LANES + 1]; /* their classes, ending with −1 */
-} Heard;
-
-typedef struct {
-    Tape *tape;
-    Judge *judge;
-    GArray *places;
-    size_t row, book;
-    Ballot *ballot;
-    Selection *selection;
-    GArray *boxes;
-} Look;
 
 typedef struct {
     View view;
@@ -49,161 +15,6 @@ typedef struct {
     bool entering; /* Enter was pressed before the frame had come */
     double playing_from_s;
 } Frames;
-
-static void hearing_clear(Heard *heard)
-{
-    tape_unref(heard->tape);
-    judge_unref(heard->provenance.judge);
-    codebook_unref(heard->codebook);
-    votes_free(heard->votes);
-    outline_free(heard->outline);
-    table_free(heard->table);
-    g_clear_pointer(&heard->spans, g_array_unref);
-}
-
-static void free_hearing(void *data)
-{
-    hearing_clear(data);
-    g_free(data);
-}
-
-static void look_clear(Look *look)
-{
-    tape_unref(look->tape);
-    judge_unref(look->judge);
-    g_clear_pointer(&look->places, g_array_unref);
-    ballot_free(look->ballot);
-    selection_unref(look->selection);
-    g_clear_pointer(&look->boxes, g_array_unref);
-}
-
-static void free_look(void *data)
-{
-    look_clear(data);
-    g_free(data);
-}
-
-static Place place_at(const Heard *heard, size_t row)
-{
-    return g_array_index(heard->votes->places, Place, row);
-}
-
-/* The true class has the first lane, and the classes with most votes the rest. */
-static void choose_lanes(Heard *heard, size_t *counts, int classes)
-{
-    int used = 0;
-    for (int next = heard->request.truth; used < MOST_LANES && next >= 0; used++) {
-        heard->lanes[used] = next;
-        counts[next] = 0;
-        next = -1;
-        for (int class = 0; class < classes; class ++)
-            if (counts[class] > (next < 0 ? 0 : counts[next]))
-                next = class;
-    }
-    heard->lanes[used] = -1;
-    for (guint i = 0; i < heard->spans->len; i++) {
-        LaneSpan *span = &g_array_index(heard->spans, LaneSpan, i);
-        int lane = 0;
-        while (lane < used && heard->lanes[lane] != span->lane)
-            lane++;
-        span->lane = lane;
-    }
-}
-
-/* Frames overlap, so a vote is drawn over the part of its frame that is nearest to its centre. */
-static void tabulate(Heard *heard)
-{
-    const Judge *judge = heard->provenance.judge;
-    const Rows *probabilities = heard->votes->probabilities;
-    const double rate = heard->tape->rate, gate_db = places_gate_db(heard->votes->places);
-    const double reach = feature_spec_traits(&judge->model->spec).short_frames ? 0.5 : 0.25;
-    g_autofree size_t *counts = g_new0(size_t, (size_t)probabilities->columns);
-    heard->spans = g_array_new(false, false, sizeof(LaneSpan));
-    Table *table = heard->table =
-        table_new("frame:0,start_s:3,level_db:1,vote,confidence:2,true_class:2");
-    for (size_t row = 0; row < probabilities->count; row++) {
-        const Place place = place_at(heard, row);
-        const float *values = rows_values(probabilities, row);
-        const int best = classifier_best(values, probabilities->columns);
-        const bool voted = place.level_db > gate_db;
-        const double centre = (double)place.start + place.length / 2.0;
-        const LaneSpan span = {(centre - reach * place.length) / rate,
-                               (centre + reach * place.length) / rate, values[best], best, NULL};
-        g_array_append_vals(heard->spans, &span, voted);
-        counts[best] += voted;
-        table_put_number(table, (double)row + 1);
-        table_put_number(table, (double)place.start / rate);
-        table_put_number(table, isfinite(place.level_db) ? place.level_db : NAN);
-        table_put_text(table, voted ? judge_class(judge, best) : "(too quiet)");
-        table_put_number(table, voted ? values[best] : NAN);
-        table_put_number(table, voted ? values[heard->request.truth] : NAN);
-    }
-    choose_lanes(heard, counts, probabilities->columns);
-}
-
-static bool fetch_model(Heard *heard, Workspace *workspace, GError **error)
-{
-    const AtomsRequest *request = &heard->request;
-    g_autoptr(Result) result = result_load(workspace, request->result, error);
-    if (!result)
-        return false;
-    if (request->row >= result->rows->len || request->fold >= result->folds ||
-        request->truth >= (int)result->classes->len)
-        return fail(error, "result %" PRId64 " has been replaced", request->result);
-    g_autofree char *name = g_strdup_printf("the model of fold %d", request->fold + 1);
-    Model *model =
-        result_model(result, request->row, request->fold, workspace_store(workspace), error);
-    heard->provenance = (Provenance){judge_new(model, name), result->uses_test_labels};
-    if (model && model->dictionary)
-        heard->codebook = codebook_new(ballot_dictionary(model, request->truth),
-                                       settings_int(&model->spec.settings, SETTING_SPARSITY));
-    return model;
-}
-
-static bool trace(Heard *heard, Task *task, GError **error)
-{
-    const size_t rows = heard->votes->places->len;
-    const Place last = rows ? place_at(heard, rows - 1) : (Place){0};
-    heard->outline = outline_new(0, (size_t)(last.start + last.length) / OUTLINE_BINS + 2);
-    g_autoptr(Stream) stream = tape_open(heard->tape, 0, SIZE_MAX, task->progress, error);
-    return stream && outline_read(heard->outline, stream, NULL, task, error);
-}
-
-static bool hear(Load *load, Task *task, void *data, GError **error)
-{
-    Heard *heard = data;
-    Workspace *workspace = load_workspace(load, error);
-    if (!workspace || !fetch_model(heard, workspace, error))
-        return false;
-    const Model *model = heard->provenance.judge->model;
-    g_autoptr(Tape) given = heard->tape;
-    given->rate = settings_int(&model->spec.settings, SETTING_RATE);
-    if (!(heard->tape = tape_hold(given, task->progress, error)) ||
-        !(heard->votes = votes_of_clip(model, &given->clip, heard->request.truth,
-                                       workspace_store(workspace), task, error)) ||
-        !trace(heard, task, error))
-        return false;
-    heard->verdict = votes_verdict(heard->votes, model);
-    tabulate(heard);
-    return true;
-}
-
-static Exhibit exhibit_of(const Look *look)
-{
-    return g_array_index(look->ballot->books, Exhibit, look->book % look->ballot->books->len);
-}
-
-static bool look_at(G_GNUC_UNUSED Load *load, Task *task, void *data, GError **error)
-{
-    Look *look = data;
-    if (!(look->ballot =
-              ballot_new(look->judge->model, look->tape, look->places, look->row, task, error)))
-        return false;
-    look->selection = selection_new(exhibit_of(look).breakdown, &(Sieve){0});
-    const Scope scope = scope_of(look->selection, look->selection->book.count, (Lens){0});
-    look->boxes = map_boxes(&scope);
-    return true;
-}
 
 static bool is_current(const Frames *self)
 {
@@ -241,7 +52,7 @@ static void open_frame(View *view, Key key)
     /* The model takes audio, and not a filtered copy of it. */
     const Provenance provenance = {exhibit.name ? NULL : self->heard.provenance.judge,
                                    self->heard.provenance.uses_test_labels};
-    if (self->heard.codebook && !self->look.ballot->used)
+    if (!self->look.selection)
         open_code(view, key);
     else
         bench_open(view->bench,
@@ -261,14 +72,18 @@ static void looked(View *view, void *data)
 
 static void cursor_moved(View *view)
 {
-    static const LoadOps LOOK = {look_at, looked, free_look, false};
+    static const LoadOps LOOK = {look_run, looked, look_free, false};
     Frames *self = (Frames *)view;
     self->entering = false;
     if (!view_has_row(view))
         return;
     const size_t row = (size_t)sheet_row(view->sheet);
-    const Look look = {tape_ref(self->heard.tape), judge_ref(self->heard.provenance.judge),
-                       g_array_ref(self->heard.votes->places), .row = row, .book = self->book};
+    const Look look = {tape_ref(self->heard.tape),
+                       codebook_ref(self->heard.codebook),
+                       judge_ref(self->heard.provenance.judge),
+                       g_array_ref(self->heard.votes->places),
+                       .row = row,
+                       .book = self->book};
     view_load(view, &LOOK, g_memdup2(&look, sizeof look));
 }
 
@@ -333,12 +148,13 @@ static void draw_book(const Frames *self, Cells *cells, Rect area)
     g_autofree char *name = frame_name(look);
     if (look->ballot->used)
         area = draw_pane(cells, area, false, "Book of %s", name);
+    else if (look->selection)
+        area =
+            draw_pane(cells, area, false, "Atoms, not used by %s", look->judge->model->spec.name);
     else
-        area = draw_pane(cells, area, false, "Atoms here, which %s does not use",
-                         self->heard.provenance.judge->model->spec.name);
-    const Scope scope = scope_of(look->selection, look->selection->book.count, (Lens){0});
-    g_autoptr(Figure) figure = figure_new();
-    figure_add_map(figure, &scope, look->boxes, NULL, NAN, 1);
+        area = draw_pane(cells, area, false, "Codes from %.2f s, by centroid",
+                         (double)look->ballot->start / look->tape->rate);
+    g_autoptr(Figure) figure = look_figure(look);
     figure_draw(figure, cells, rect_inset(area, 1));
 }
 
@@ -354,7 +170,7 @@ static void draw(View *view, Cells *cells, Rect area)
     }
     g_autoptr(Figure) votes = votes_figure(self, cursor_s);
     figure_draw(votes, cells, rect_inset(rect_take_top(&area, CLAMP(area.height / 3, 4, 16)), 1));
-    const Rect list = draw_split(cells, &area, MIN(area.width * 9 / 20, 58));
+    const Rect list = draw_split(cells, &area, MIN(area.width * 9 / 20, 50));
     sheet_draw(view->sheet, cells, draw_pane(cells, list, false, "Frames"));
     draw_book(self, cells, area);
 }
@@ -362,12 +178,17 @@ static void draw(View *view, Cells *cells, Rect area)
 static char *status(const View *view)
 {
     const Look *look = &((const Frames *)view)->look;
-    const Breakdown *breakdown = look->ballot ? exhibit_of(look).breakdown : NULL;
-    if (!breakdown || !breakdown->book.count)
+    if (!look->atoms)
         return g_strdup("SRR none");
-    return g_strdup_printf("SRR %.2f dB  %zu atoms in frame %zu",
-                           breakdown_srr_db(breakdown, breakdown->book.count),
-                           breakdown->book.count, look->row + 1);
+    return g_strdup_printf("SRR %.2f dB  %zu atoms", look->srr_db, look->atoms);
+}
+
+static void step(View *view, Key key)
+{
+    const size_t row = (size_t)sheet_row(view->sheet);
+    const size_t next = key == '.' ? row + 1 : row - 1;
+    if (next < table_rows(sheet_table(view->sheet)) && sheet_go_to(view->sheet, next))
+        cursor_moved(view);
 }
 
 static void open_whole(View *view, G_GNUC_UNUSED Key key)
@@ -424,24 +245,24 @@ static Style style_row(const View *view, const Table *table, size_t row)
 static void clear(View *view)
 {
     sheet_free(view->sheet);
-    hearing_clear(&((Frames *)view)->heard);
+    heard_clear(&((Frames *)view)->heard);
     look_clear(&((Frames *)view)->look);
 }
 
 View *frames_view_new(Bench *bench, const AtomsRequest *request)
 {
     static const Binding BINDINGS[] = {
-        {"Enter", "into the frame", "step through this frame's own atoms", open_frame,
-         view_has_row},
+        {"Enter", "its atoms", "step through this frame's own atoms", open_frame, view_has_row},
+        {", .", "step", "the frame before or after", step, view_has_row},
         {"b", "other book", "the next of the books that the features use", next_book, has_books},
-        {"a", "all atoms", "decompose the whole clip as one", open_whole, NULL},
+        {"a", "whole clip", "decompose the whole clip as one", open_whole, NULL},
         {"p", "play", "play the clip as it was tested", play, NULL},
         {"f", "play frame", "play this frame", play, has_frame},
         {"P", "play clean", "play the recording itself", play, NULL},
         {"c", "codes", "step through this frame's OMP codes", open_code, has_code},
         {0},
     };
-    static const LoadOps HEAR = {hear, heard_all, free_hearing, false};
+    static const LoadOps HEAR = {heard_run, heard_all, heard_free, false};
     static const ViewOps OPS = {
         .about =
             "Each frame is brought to one level, analysed on its own and given a vote, unless "

@@ -59,7 +59,8 @@ static void clear(View *view)
 View *single_atom_view_new(Bench *bench, const Breakdown *breakdown, size_t rank)
 {
     static const Binding BINDINGS[] = {
-        {"Enter p", "play", "hear this atom alone, at a fixed level", play, NULL},
+        {"p", "play", "hear this atom alone, at a fixed level", play, NULL},
+        {"Enter", NULL, NULL, play, NULL},
         {0},
     };
     static const ViewOps OPS = {

@@ -8,7 +8,7 @@
 #include "ui/tui/sheet.h"
 
 /* A longer book is listed a page at a time, around the chosen atom. */
-enum { MOST_LISTED = 200000 };
+enum { MOST_LISTED = 150000 };
 
 /* Any load's request and answer; each uses a few of the fields. */
 typedef struct {
@@ -143,21 +143,24 @@ void atoms_point_at_chosen(View *view)
         atoms_update(self, STALE_LIST);
 }
 
+static void set_selection(Atoms *self, Selection *selection)
+{
+    if (selection == self->selection)
+        return;
+    selection_unref(self->selection);
+    self->selection = selection_ref(selection);
+    self->stepper.steps = selection->book.count;
+    self->chosen = self->stepper.step = selection_within(selection, self->depth);
+    self->stale |= STALE_STEP;
+}
+
 static void listed(View *view, void *data)
 {
-    Atoms *self = (Atoms *)view;
     Work *work = data;
-    Selection *selection = work->scope.passage.selection;
-    const bool changed = selection != self->selection;
-    if (changed) {
-        selection_unref(self->selection);
-        self->selection = selection_ref(selection);
-        self->stepper.steps = selection->book.count;
-        self->chosen = self->stepper.step = selection_within(selection, self->depth);
-    }
+    set_selection((Atoms *)view, work->scope.passage.selection);
     view->ready = true;
     sheet_set_table(view->sheet, g_steal_pointer(&work->table));
-    atoms_update(self, changed ? STALE_STEP : 0);
+    atoms_update((Atoms *)view, 0);
 }
 
 static bool map(G_GNUC_UNUSED Load *load, G_GNUC_UNUSED Task *task, void *data,
@@ -228,6 +231,19 @@ static const LoadOps LIST = {list, listed, free_work, false};
 static const LoadOps MAP = {map, mapped, free_work, false};
 static const LoadOps TRACE = {trace, traced, free_work, false};
 static const LoadOps JUDGE = {judge, judged, free_work, false};
+
+/* At once where that is quick, so that the very next key acts on the new atoms. */
+void atoms_sift(Atoms *self)
+{
+    enum { MOST_AT_ONCE = 1000000 };
+    view_cancel_load(&self->stepper.view, &LIST);
+    self->resift = self->breakdown->book.count > MOST_AT_ONCE;
+    if (!self->resift) {
+        g_autoptr(Selection) selection = selection_new(self->breakdown, &self->sieve);
+        set_selection(self, selection);
+    }
+    atoms_update(self, STALE_LIST);
+}
 
 bool atoms_waves_lag(const Atoms *self)
 {

@@ -15,11 +15,11 @@ static char *caption(const Gallery *self, size_t atom)
     const char *column = gallery_sortings[self->sorting].column;
     const Cell cell = table_get(table, atom, column ? column : "");
     if (cell.text)
-        return g_strdup_printf("%zu  %s", atom, cell.text);
+        return g_strdup_printf("#%zu %s", atom, cell.text);
     if (!isnan(cell.number) && g_strcmp0(column, "hz") != 0)
-        return g_strdup_printf("%zu  %.2f%s", atom, cell.number,
+        return g_strdup_printf("#%zu %.2f%s", atom, cell.number,
                                g_strcmp0(column, "use") ? "" : "%");
-    return g_strdup_printf("%zu  %.0f Hz", atom, self->codebook->hz[atom]);
+    return g_strdup_printf("#%zu %.0f Hz", atom, self->codebook->hz[atom]);
 }
 
 /* The page of `size` atoms that holds the cursor. */
@@ -164,7 +164,8 @@ static void draw_census(const Gallery *self, Cells *cells, Rect line)
     if (!isnan(counted))
         draw_text(cells, &line, STYLE_WARNING, "Counting use: %.0f%%", 100 * counted);
     else if (usage)
-        draw_text(cells, &line, STYLE_FAINT, "Use is counted on %s: %zu frames from %u clips", usage->corpus->name, usage->frames, usage->clips->len);
+        draw_text(cells, &line, STYLE_FAINT, "Use is counted on %s: %zu frames from %u clips",
+                  usage->corpus->name, usage->frames, usage->clips->len);
     else
         draw_text(cells, &line, STYLE_FAINT, "d counts the atoms' use on a dataset");
 }

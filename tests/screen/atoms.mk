@@ -1,0 +1,2 @@
+check_PROGRAMS += %D%/test_atoms %D%/test_dictionaries
+EXTRA_PROGRAMS += tests/bench/bench_atoms
