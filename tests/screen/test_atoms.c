@@ -23,6 +23,11 @@ G_GNUC_PRINTF(2, 3) static const char *wait_for(Terminal *terminal, const char *
     return terminal_wait_match(terminal, pattern);
 }
 
+static double number_after(Terminal *terminal, const char *text)
+{
+    return g_ascii_strtod(strstr(terminal_wait(terminal, text), text) + strlen(text), NULL);
+}
+
 static void answer(Terminal *terminal, const char *key, const char *text)
 {
     terminal_keys(terminal, key);
@@ -61,7 +66,8 @@ static void test_stepping(const void *data)
     g_autoptr(Table) book = clip_book(), totals = run_table("decompose " CLIP " --srr 12");
     const size_t last = table_rows(book);
     wait_for_atom(terminal, book, last);
-    wait_for(terminal, "SRR %.1f\\d dB", floor(10 * table_number(totals, 0, "reached_db")) / 10);
+    g_assert_cmpfloat_with_epsilon(number_after(terminal, "SRR "),
+                                   table_number(totals, 0, "reached_db"), 0.006);
     wait_for(terminal, "signal.*\\n(.*\\n)* *approx.*\\n(.*\\n)* *residual");
     terminal_keys(terminal, ", < < .");
     wait_for_atom(terminal, book, last - 20);
@@ -101,7 +107,7 @@ static void test_looking(void)
     for (size_t row = 0; row < table_rows(book); row++)
         if (table_number(book, row, "frequency_hz") > table_number(book, highest, "frequency_hz"))
             highest = row;
-    terminal_keys(terminal, "Tab l l l s s j k");
+    terminal_keys(terminal, "Tab l l l s s g");
     wait_for_atom(terminal, book, highest + 1);
     terminal_resize(terminal, 60, 15);
     terminal_wait_gone(terminal, "Decay");
@@ -109,8 +115,9 @@ static void test_looking(void)
     answer(terminal, "J", "0");
     terminal_keys(terminal, "a");
     wait_for(terminal, "atom [1-9]\\d* of");
-    answer(terminal, "d", "15");
     terminal_keys(terminal, "x");
+    answer(terminal, "d", "15");
+    terminal_wait(terminal, "SRR 15.");
     terminal_quit(terminal);
 }
 
@@ -179,12 +186,13 @@ static void test_model(void)
     g_autoptr(Table) said = run_table("classify heard.wav --model judge");
     g_autoptr(Terminal) terminal =
         open_with(&SETUPS[1], "atomscope inspect set/music/1.wav --srr 12 --model judge");
-    wait_for(terminal, "so far: %s %.1f\\d", table_text(said, 0, "label"),
-             floor(10 * table_number(said, 0, "confidence") + 0.05) / 10);
+    g_autofree char *verdict = g_strdup_printf("so far: %s ", table_text(said, 0, "label"));
+    g_assert_cmpfloat_with_epsilon(number_after(terminal, verdict),
+                                   table_number(said, 0, "confidence"), 0.006);
     answer(terminal, "J", "0");
     terminal_wait(terminal, "so far: silence");
     answer(terminal, "m", "jugde");
-    terminal_wait(terminal, "jugde");
+    wait_for(terminal, "! .*jugde");
     answer(terminal, "m", "");
     terminal_wait_gone(terminal, "so far:");
     terminal_quit(terminal);
@@ -214,7 +222,7 @@ static void test_from_result(const void *data)
     terminal_keys(terminal, "Enter");
     wait_for(terminal, "atom %.0f of %.0f.*\\n so far: ", atoms, atoms);
     terminal_press(terminal, "Escape a", "1.5 s");
-    terminal_press(terminal, "q q q q q l Enter", "said to be");
+    terminal_press(terminal, "q q q q l Enter", "said to be");
     terminal_press(terminal, "Enter", ".wav");
     terminal_press(terminal, "Enter", "in noise at 0 dB");
     terminal_quit(terminal);

@@ -98,7 +98,7 @@ static void test_leak(void)
            "--iterations 2 " SMALL);
     g_autoptr(Terminal) terminal = open_workbench(&SETUPS[1]);
     terminal_command(terminal, "show 1");
-    terminal_wait(terminal, "Clip accuracy");
+    terminal_wait(terminal, "codes linear");
     terminal_press(terminal, "Enter", "said to be");
     terminal_press(terminal, "Enter", ".wav");
     assert_contains(terminal_press(terminal, "Enter", "Codes from"), "Uses the test labels");
