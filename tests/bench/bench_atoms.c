@@ -2,7 +2,7 @@
  *
  * The Atoms view at 200×60: on a book of 100,000 atoms, the time from a key to its answer and to
  * the last of the pictures that follow; and how soon an hour-long file shows, and is done. The
- * audio is made in FOLDER, and found there the next time. The "peer" is the target. */
+ * audio is made in FOLDER, and removed again. The "peer" is the target. */
 #include "src/audio/writer.h"
 #include "tests/screen/pty.h"
 #include "tests/support/program.h"
@@ -17,8 +17,6 @@ static const double KEY_TARGET_S = 0.030, OPENING_TARGET_S = 0.5;
 static void write_minutes(const char *path, int minutes)
 {
     static const char *const KINDS[] = {"speech", "music", "noise"};
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return;
     g_autofree float *mixed = g_new0(float, MINUTE);
     for (size_t kind = 0; kind < G_N_ELEMENTS(KINDS); kind++) {
         g_autofree float *samples = test_sound(KINDS[kind], kind, MINUTE);
@@ -106,5 +104,5 @@ int main(int argc, char **argv)
     printf("atoms: an hour opens,%.4f,%.3f,%.1f,to the first map; whole in %.1f s and %ld MB\n",
            shown_s, OPENING_TARGET_S, OPENING_TARGET_S / shown_s, done_s, peak_megabytes(&pty));
     quit(&pty);
-    return 0;
+    return g_remove("minute.wav") != 0 || g_remove("hour.wav") != 0;
 }

@@ -224,7 +224,7 @@ static void test_from_result(const void *data)
     terminal_press(terminal, "Escape a", "1.5 s");
     terminal_press(terminal, "q q q q l Enter", "said to be");
     terminal_press(terminal, "Enter", ".wav");
-    terminal_press(terminal, "Enter", "in noise at 0 dB");
+    terminal_press(terminal, "Enter", "  noise at 0 dB  ");
     terminal_quit(terminal);
 }
 

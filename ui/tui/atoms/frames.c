@@ -131,13 +131,13 @@ static void draw_verdict(const Heard *heard, Cells *cells, Rect line)
               judge_class(judge, heard->request.truth), judge_class(judge, heard->verdict.label));
     if (heard->verdict.label >= 0)
         draw_text(cells, &line, STYLE(0), " %.2f", heard->verdict.confidence);
-    draw_text(cells, &line, STYLE(0), "   %zu of %u votes right", agreeing, heard->spans->len);
     if (clip->noise != NOISE_NONE && isinf(clip->snr_db))
-        draw_text(cells, &line, STYLE_WARNING, "   noise alone");
+        draw_text(cells, &line, STYLE_WARNING, "  noise alone");
     else if (clip->noise != NOISE_NONE)
-        draw_text(cells, &line, STYLE_WARNING, "   in noise at %g dB", clip->snr_db);
+        draw_text(cells, &line, STYLE_WARNING, "  noise at %g dB", clip->snr_db);
     if (clip->under.path)
-        draw_text(cells, &line, STYLE_WARNING, "   mixed at %.1f dB", clip->under_db);
+        draw_text(cells, &line, STYLE_WARNING, "  mixed at %.1f dB", clip->under_db);
+    draw_text(cells, &line, STYLE(0), "  %zu of %u votes right", agreeing, heard->spans->len);
 }
 
 static void draw_book(const Frames *self, Cells *cells, Rect area)
