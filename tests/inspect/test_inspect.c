@@ -41,14 +41,13 @@ static void check_outline(Passage passage)
     for (Voice voice = 0; voice < VOICE_COUNT; voice++) {
         g_autoptr(GArray) samples = hear(passage, voice);
         g_assert_cmpuint(outline->samples, ==, samples->len);
-        for (size_t first = 0; first < samples->len; first += outline->stride) {
+        for (size_t first = 0, bin = 0; first < samples->len; first += outline->stride, bin++) {
             float low = INFINITY, high = -INFINITY;
             for (size_t i = first; i < MIN(first + outline->stride, samples->len); i++) {
                 low = fminf(low, g_array_index(samples, float, i));
                 high = fmaxf(high, g_array_index(samples, float, i));
             }
-            const float *ends =
-                &g_array_index(outline->values[voice], float, first / outline->stride * 2);
+            const float *ends = &g_array_index(outline->values[voice], float, 2 * bin);
             g_assert_cmpfloat_with_epsilon(ends[0], low, 1e-4);
             g_assert_cmpfloat_with_epsilon(ends[1], high, 1e-4);
         }

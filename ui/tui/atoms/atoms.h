@@ -62,6 +62,7 @@ void atoms_decompose(Atoms *self);
 void atoms_stop_decomposing(Atoms *self);
 bool atoms_are_coming(const Atoms *self);
 bool atoms_waves_lag(const Atoms *self);
+bool atoms_verdict_lags(const Atoms *self);
 void atoms_adopt(Atoms *self, Breakdown *breakdown);
 void atoms_sift(Atoms *self); /* after the sieve has changed */
 void atoms_update(Atoms *self, unsigned stale);

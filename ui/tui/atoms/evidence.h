@@ -37,13 +37,13 @@ typedef struct {
     GArray *boxes;
 } Look;
 
-bool heard_run(Load *load, Task *task, void *heard, GError **error);
+bool heard_run(Load *load, Task *task, void *data, GError **error);
 void heard_clear(Heard *heard);
-void heard_free(void *heard);
+void heard_free(void *data);
 Place place_at(const Heard *heard, size_t row);
 
-bool look_run(Load *load, Task *task, void *look, GError **error);
+bool look_run(Load *load, Task *task, void *data, GError **error);
 void look_clear(Look *look);
-void look_free(void *look);
+void look_free(void *data);
 Exhibit exhibit_of(const Look *look);
 Figure *look_figure(const Look *look);

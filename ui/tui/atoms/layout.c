@@ -22,7 +22,7 @@ static void draw_verdict(const Atoms *self, Cells *cells, Rect *line)
     if (!judge || !judge->model->extractor)
         return;
     draw_text(cells, line, STYLE(0), self->breakdown->tape->held ? "so far: " : "so far, here: ");
-    draw_text(cells, line, STYLE_KEY, "%s",
+    draw_text(cells, line, atoms_verdict_lags(self) ? STYLE_FAINT : STYLE_KEY, "%s",
               self->judged ? judge_class(judge, self->verdict.label) : "…");
     if (self->judged && self->verdict.label >= 0)
         draw_text(cells, line, STYLE(0), " %.2f", self->verdict.confidence);

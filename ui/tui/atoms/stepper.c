@@ -122,7 +122,7 @@ void stepper_add_decay(const Stepper *stepper, Figure *figure, bool labelled)
 {
     enum { MOST_POINTS = 200 };
     const size_t count = MIN(stepper->steps + 1, MOST_POINTS);
-    Point points[MOST_POINTS];
+    Point points[MOST_POINTS] = {0};
     for (size_t i = 0; i < count; i++) {
         const double share = (double)i / (double)MAX(count - 1, 1);
         /* The curve bends most at its start. */

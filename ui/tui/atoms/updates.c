@@ -49,8 +49,6 @@ static void start(Atoms *self, const LoadOps *ops, Work work)
 
 void atoms_adopt(Atoms *self, Breakdown *breakdown)
 {
-    if (self->breakdown && breakdown->length != self->breakdown->length)
-        self->lens.time = (Stretch){0};
     breakdown_unref(self->breakdown);
     self->breakdown = breakdown_ref(breakdown);
     self->resift = true;
@@ -147,6 +145,14 @@ static void set_selection(Atoms *self, Selection *selection)
 {
     if (selection == self->selection)
         return;
+    /* A long file's length is a guess until its end, and a zoomed view keeps to its seconds. */
+    Stretch *time = &self->lens.time;
+    if (time->hidden > 0) {
+        const double scale =
+            (double)self->selection->breakdown->length / (double)selection->breakdown->length;
+        const double width = scale * stretch_width(*time);
+        *time = stretch_around(scale * time->start + width / 2, width);
+    }
     selection_unref(self->selection);
     self->selection = selection_ref(selection);
     self->stepper.steps = selection->book.count;
@@ -248,6 +254,11 @@ void atoms_sift(Atoms *self)
 bool atoms_waves_lag(const Atoms *self)
 {
     return !self->breakdown->tape->held && view_loading(&self->stepper.view, &TRACE);
+}
+
+bool atoms_verdict_lags(const Atoms *self)
+{
+    return view_loading(&self->stepper.view, &JUDGE) && !self->stepper.view.animating;
 }
 
 /* Work that is running is left to end and then done again, so that a held key shows pictures as
