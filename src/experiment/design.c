@@ -236,6 +236,19 @@ static void add_noisy(const Supply *supply, Take take, const GArray *levels, GAr
     }
 }
 
+/* Repeated splits have other blocks each time. Taking the first of one sequence of candidates that
+ * lies in the item's block makes many repeats choose alike, and so share their mixtures. */
+static const Item *usual_partner(const Supply *supply, const Item *item, Random candidates)
+{
+    const Corpus *corpus = supply->design->split->corpus;
+    for (;;) {
+        const Item *partner = corpus_item(corpus, random_below(&candidates, corpus->items->len));
+        if (partner->label == supply->design->mixed[1] &&
+            block_of(supply, partner) == block_of(supply, item))
+            return partner;
+    }
+}
+
 static bool make_mixture(const Supply *supply, Take *take, Random random)
 {
     const Design *design = supply->design;
@@ -244,7 +257,9 @@ static bool make_mixture(const Supply *supply, Take *take, Random random)
     const GPtrArray *partners = members_of(supply, block_of(supply, take->item), design->mixed[1]);
     if (partners->len == 0)
         return false;
-    const Item *partner = draw_item(partners, &random);
+    const Item *partner = design->split->repeated
+                              ? usual_partner(supply, take->item, random_nth(&random, 0))
+                              : draw_item(partners, &random);
     const bool augmented = supply->side == SIDE_TRAINING && design->conditions.augment;
     take->clip.under_db = draw_between(&random, design->conditions.mix_db);
     take->clip.under = augmented ? draw_stretch(partner, take, &random) : partner->source;

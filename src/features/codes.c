@@ -42,7 +42,7 @@ const FeatureSet codes_set = {
  * and one more row of cells for all classes together. */
 enum { BANDS = 8, STATISTICS = 3 };
 static const float BAND_TOPS_HZ[BANDS - 1] = {200, 350, 550, 850, 1300, 2200, 4000};
-static const double STEP_S = 0.04;
+static const double STEP_S = 0.04, LAGS_S[] = {0.04, 0.12, 0.32};
 static const double FLOOR = 1e-3; /* of the frame's mean power */
 
 static int cell_count(const Analyser *analyser)
@@ -66,7 +66,72 @@ static void *make_atom_cells(const Analyser *analyser)
 
 static Rows *new_pooled_rows(const Analyser *analyser)
 {
-    return rows_new(STATISTICS * cell_count(analyser));
+    return rows_new(STATISTICS * cell_count(analyser) + 2 * G_N_ELEMENTS(LAGS_S) + 2);
+}
+
+/* The cosine between two codes' energies, atom by atom. `scratch` is zeros, and is left so. */
+static double likeness(const Rows *codes, size_t a, size_t b, size_t step, float *scratch)
+{
+    const size_t size = step * (size_t)codes->width;
+    const size_t starts[2] = {a, b};
+    double products[2][2] = {0};
+    for (int side = 0; side < 2; side++) {
+        const float *values = rows_values(codes, starts[side]);
+        const int32_t *atoms = rows_indices(codes, starts[side]);
+        for (size_t i = 0; i < size; i++)
+            scratch[atoms[i]] += fabsf(values[i]);
+        for (int other = side; other < 2; other++)
+            for (size_t i = 0; i < size; i++)
+                products[side][other] += scratch[rows_indices(codes, starts[other])[i]] *
+                                         fabsf(rows_values(codes, starts[other])[i]);
+        for (size_t i = 0; i < size; i++)
+            scratch[atoms[i]] = 0;
+    }
+    return products[0][1] / sqrt(products[0][0] * products[1][1] + 1e-20);
+}
+
+typedef struct {
+    double count, sum, squares;
+} Spread;
+
+static void spread_add(Spread *spread, double value)
+{
+    *spread = (Spread){spread->count + 1, spread->sum + value, spread->squares + value * value};
+}
+
+static double spread_mean(Spread spread)
+{
+    return spread.sum / fmax(1, spread.count);
+}
+
+static float spread_sd(Spread spread)
+{
+    return (float)sqrt(
+        fmax(0, spread.squares / fmax(1, spread.count) - pow(spread_mean(spread), 2)));
+}
+
+/* How long the same atoms stay in use, and how much of a code its first atom holds. */
+static void add_persistence(const Rows *codes, size_t step, float *row)
+{
+    g_autofree float *scratch = g_new0(float, codes->columns);
+    for (size_t l = 0; l < G_N_ELEMENTS(LAGS_S); l++) {
+        const size_t lag = step * (size_t)lround(LAGS_S[l] / STEP_S);
+        Spread alike = {0};
+        for (size_t t = 0; t + lag + step <= codes->count; t += step)
+            spread_add(&alike, likeness(codes, t, t + lag, step, scratch));
+        *row++ = (float)spread_mean(alike);
+        *row++ = spread_sd(alike);
+    }
+    const MathsKernels *maths = maths_kernels();
+    Spread leading = {0};
+    for (size_t t = 0; t < codes->count; t++) {
+        const float *values = rows_values(codes, t);
+        const double energy = maths->energy(values, (size_t)codes->width);
+        if (energy > 0)
+            spread_add(&leading, values[0] * values[0] / energy);
+    }
+    *row++ = (float)spread_mean(leading);
+    *row = spread_sd(leading);
 }
 
 /* For each cell: the log of its mean energy, and the deviation and the mean step of its log. */
@@ -91,20 +156,21 @@ static void extract_pooled(Frame *frame, const Settings *settings, Rows *rows)
     }
     float *row = rows_add(rows);
     for (size_t cell = 0; cell < cells; cell++) {
-        double total = 0, sum = 0, squares = 0, moved = 0, before = 0;
+        double total = 0, moved = 0, before = 0;
+        Spread levels = {0};
         for (size_t s = 0; s < steps; s++) {
             const double level = log(energy[cell * steps + s] + FLOOR);
             total += energy[cell * steps + s];
-            sum += level;
-            squares += level * level;
+            spread_add(&levels, level);
             moved += s ? fabs(level - before) : 0;
             before = level;
         }
-        const double mean = sum / (double)steps;
+
         *row++ = (float)log(total / (double)steps + FLOOR);
-        *row++ = (float)sqrt(fmax(0, squares / (double)steps - mean * mean));
+        *row++ = spread_sd(levels);
         *row++ = (float)(moved / (double)MAX(1, steps - 1));
     }
+    add_persistence(codes, step, row);
 }
 
 const FeatureSet pooled_set = {
@@ -113,6 +179,7 @@ const FeatureSet pooled_set = {
     .version = 1,
     .settings = SETTINGS_LEARNING,
     .fitted = true,
+    .context = 2,
     .new_rows = new_pooled_rows,
     .extract = extract_pooled,
 };
