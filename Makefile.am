@@ -13,7 +13,7 @@ libsupport_a_SOURCES =
 kernel_sources =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
-EXTRA_DIST =
+EXTRA_DIST = bootstrap
 
 noinst_LIBRARIES = libinterface.a libworkspace.a libengine.a libbaseline.a
 check_LIBRARIES = libsupport.a
@@ -39,37 +39,38 @@ AM_TESTS_ENVIRONMENT = export G_SLICE=always-malloc LSAN_OPTIONS=print_suppressi
 print-cppflags:
 	@echo -D_GNU_SOURCE $(DEP_CPPFLAGS)
 
-include src/base/local.mk
 include src/audio/local.mk
-include src/sparse/pursuit.mk
-include src/sparse/learning.mk
+include src/base/local.mk
 include src/classify/local.mk
+include src/experiment/local.mk
+include src/features/local.mk
 include src/formats/local.mk
-include ui/report/local.mk
-include tests/support/local.mk
-include tests/base/local.mk
-include tests/audio/local.mk
-include tests/formats/local.mk
-include tests/pursuit/local.mk
-include tests/learning/local.mk
-include tests/classify/local.mk
-include tests/report/local.mk
+include src/inspect/local.mk
+include src/sparse/local.mk
 include db/local.mk
-include ui/tui/local.mk
 include ui/command/local.mk
-include ui/command/stored.mk
 include ui/command/timeline.mk
 include ui/jobs/local.mk
-include src/features/local.mk
-include src/experiment/local.mk
-include src/inspect/local.mk
-include tests/db/local.mk
-include tests/screen/local.mk
-include tests/screen/atoms.mk
-include tests/inspect/local.mk
-include tests/experiment/local.mk
-include tests/cli/local.mk
-include tests/timeline/local.mk
 include ui/local.mk
+include ui/report/local.mk
+include ui/tui/local.mk
+include sessions/local.mk
+include docs/local.mk
+include tests/audio/local.mk
+include tests/base/local.mk
 include tests/bench/local.mk
+include tests/classify/local.mk
+include tests/cli/local.mk
+include tests/db/local.mk
+include tests/docs/local.mk
+include tests/experiment/local.mk
+include tests/formats/local.mk
 include tests/fuzz/local.mk
+include tests/inspect/local.mk
+include tests/learning/local.mk
+include tests/pursuit/local.mk
+include tests/report/local.mk
+include tests/screen/atoms.mk
+include tests/screen/local.mk
+include tests/support/local.mk
+include tests/timeline/local.mk

@@ -1,5 +1,8 @@
-dist_doc_DATA = README.md CHANGELOG.md $(pages)
-pages = $(srcdir)/%D%/*.md
+dist_doc_DATA = README.md CHANGELOG.md
+pagesdir = $(docdir)/docs
+dist_pages_DATA = $(srcdir)/%D%/*.md
+imagesdir = $(pagesdir)/images
+dist_images_DATA = $(srcdir)/%D%/images/*.png
 
 # The manual page and the completion come from the program's own table of commands.
 man1_MANS = atomscope.1
