@@ -44,7 +44,7 @@ def levelled(audio: Audio) -> Audio:
 @cache
 def load(path: Path) -> Audio:
     """The recording without the silence at its ends, which a label would not cover."""
-    command = ["ffmpeg", "-v", "error", "-i", str(path), "-ac", "1", "-ar", str(RATE), "-f", "f32le"]
+    command = ["ffmpeg", "-v", "fatal", "-i", str(path), "-ac", "1", "-ar", str(RATE), "-f", "f32le"]
     audio = np.frombuffer(subprocess.check_output([*command, "-"]), np.float32)
     step = RATE // 50
     levels = audio[: len(audio) // step * step].reshape(-1, step).std(axis=1)

@@ -11,10 +11,10 @@
                     "`workspace merge`"                                                       \
     }
 
-/* Takes `corpus`, and returns the call's part of it: all, without --shard. The parts are balanced
- * by duration, for which the headers of items without one are read. A NULL `corpus` fails, and
+/* Takes `whole`, and returns the call's part of it: all, without --shard. The parts are balanced
+ * by duration, for which the headers of items without one are read. A NULL `whole` fails, and
  * means that `error` is already set. */
-Corpus *call_shard(Call *call, Corpus *corpus, GError **error);
+Corpus *call_shard(Call *call, Corpus *whole, GError **error);
 
 /* Notes in the workspace that the call's part, if it has one, is done. */
 bool call_shard_done(Call *call, GError **error);

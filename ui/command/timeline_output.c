@@ -45,8 +45,11 @@ void timeline_list_shorten(Table *list, const char *directory)
 
 char *path_resolve(const char *path)
 {
-    char *real = realpath(path, NULL);
-    return real ? real : g_canonicalize_filename(path, NULL);
+    const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autofree char *folder = is_folder ? g_strdup(path) : g_path_get_dirname(path);
+    g_autofree char *name = is_folder ? NULL : g_path_get_basename(path);
+    g_autofree char *real = realpath(folder, NULL);
+    return real ? g_build_filename(real, name, NULL) : g_canonicalize_filename(path, NULL);
 }
 
 void stored_timeline_name(StoredTimeline *stored, const char *name)

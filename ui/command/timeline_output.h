@@ -50,5 +50,6 @@ const char *path_below(const char *path, const char *directory);
 /* Applies path_below to the files of a timeline_list. */
 void timeline_list_shorten(Table *list, const char *directory);
 
-/* A path as stored timelines have it: absolute and without links. The caller frees it. */
+/* A path as stored timelines have it: absolute, and without links but for the file itself, which
+ * may be one of a folder of links. The caller frees it. */
 char *path_resolve(const char *path);
