@@ -6,13 +6,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHANGE_STEPS = STEPS_PER_SECOND / 2 };
+enum { TRAITS = 2 * ENVELOPE_BANDS };
 
 /* In bins of 50 Hz. The last band ends at 8 kHz, or at half the rate. */
 static const int BAND_EDGES[ENVELOPE_BANDS + 1] = {1, 5, 10, 20, 40, 70, 160};
 
 /* Differences this far under the loudest sound nearby are not heard. */
-static const float MASKED_DB = 45;
+static const float MASKED_DB = 50;
+
+/* In dB squared. It keeps a steady tone from counting as infinitely steady. */
+static const double LEAST_VARIANCE = 6;
 
 struct Envelope {
     const MathsKernels *maths;
@@ -91,43 +94,47 @@ void envelope_finish(Envelope *envelope)
         add_step(envelope);
 }
 
+/* Sums of each band's level, and of its movement from the step before. */
 typedef struct {
-    Step floor, ceiling;
-} Range;
+    double count, sums[TRAITS], squares[TRAITS];
+} Moments;
 
-static Range range_of(const Step *steps)
+static void moments_add(Moments *moments, const Step *step, float least_db, int sign)
 {
-    Range range = {steps[0], steps[0]};
-    for (size_t i = 1; i < CHANGE_STEPS; i++) {
-        range.ceiling.level_db = MAX(range.ceiling.level_db, steps[i].level_db);
-        for (int band = 0; band < ENVELOPE_BANDS; band++) {
-            range.floor.band_db[band] = MIN(range.floor.band_db[band], steps[i].band_db[band]);
-            range.ceiling.band_db[band] = MAX(range.ceiling.band_db[band], steps[i].band_db[band]);
-        }
+    moments->count += sign;
+    for (int trait = 0; trait < TRAITS; trait++) {
+        const int band = trait % ENVELOPE_BANDS;
+        const double before = trait < ENVELOPE_BANDS ? 0 : MAX(step[-1].band_db[band], least_db);
+        const double value = MAX(step->band_db[band], least_db) - before;
+        moments->sums[trait] += sign * value;
+        moments->squares[trait] += sign * value * value;
     }
-    return range;
 }
 
-static float heard_difference(const Step *a, const Step *b, float least_db)
+static double moments_fit(const Moments *moments)
 {
-    float sum = 0;
-    for (int band = 0; band < ENVELOPE_BANDS; band++)
-        sum += fabsf(MAX(a->band_db[band], least_db) - MAX(b->band_db[band], least_db));
-    return sum / ENVELOPE_BANDS;
+    double fit = 0;
+    for (int trait = 0; trait < TRAITS && moments->count > 0; trait++) {
+        const double mean = moments->sums[trait] / moments->count;
+        fit -= log(LEAST_VARIANCE + moments->squares[trait] / moments->count - mean * mean);
+    }
+    return fit * moments->count / (2 * TRAITS);
 }
 
-float *envelope_changes(const Step *steps, size_t count)
+float *envelope_splits(const Step *steps, size_t count)
 {
-    float *changes = g_new0(float, count);
-    Range recent[CHANGE_STEPS] = {0};
-    for (size_t at = 0; at + CHANGE_STEPS <= count; at++) {
-        const Range before = recent[at % CHANGE_STEPS], after = range_of(steps + at);
-        const float least_db = MAX(before.ceiling.level_db, after.ceiling.level_db) - MASKED_DB;
-        if (at >= CHANGE_STEPS)
-            changes[at] = (heard_difference(&before.floor, &after.floor, least_db) +
-                           heard_difference(&before.ceiling, &after.ceiling, least_db)) /
-                          2;
-        recent[at % CHANGE_STEPS] = after;
+    float least_db = ENVELOPE_LEAST_DB;
+    for (size_t i = 0; i < count; i++)
+        least_db = MAX(least_db, steps[i].level_db - MASKED_DB);
+    Moments before = {0}, after = {0};
+    for (size_t i = 1; i < count; i++)
+        moments_add(&after, steps + i, least_db, 1);
+    const double whole = moments_fit(&after);
+    float *gains = g_new0(float, count);
+    for (size_t at = 1; at < count; at++) {
+        gains[at] = (float)(moments_fit(&before) + moments_fit(&after) - whole);
+        moments_add(&before, steps + at, least_db, 1);
+        moments_add(&after, steps + at, least_db, -1);
     }
-    return changes;
+    return gains;
 }

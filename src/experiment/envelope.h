@@ -24,6 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Envelope, envelope_free)
 void envelope_add(Envelope *envelope, const float *samples, size_t count);
 void envelope_finish(Envelope *envelope); /* makes a step of the samples left over */
 
-/* How much the sound changes where each step begins: the mean difference, in dB, between the bands'
- * floors and ceilings over the half seconds before and after. The caller frees it. */
-float *envelope_changes(const Step *steps, size_t count);
+/* For each step, how much better the steps are described as two steady sounds, of which the second
+ * starts there, than as one. It is the mean log-likelihood ratio of Gaussians on each band's level
+ * and movement. The caller frees it. */
+float *envelope_splits(const Step *steps, size_t count);

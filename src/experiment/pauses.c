@@ -11,7 +11,7 @@ enum {
 };
 
 /* Speech peaks about 10 dB above its mean level, and a bed of music lies up to 15 dB under that. */
-static const float DEPTH_DB = 30;
+static const float DEPTH_DB = 33;
 static const float THRESHOLD_STEP_DB = 3;
 
 typedef struct {

@@ -5,29 +5,21 @@
 
 #include "src/experiment/outline.h"
 #include "src/experiment/pauses.h"
-#include "src/experiment/smoothing.h"
 #include "src/experiment/votes.h"
 
 #include <string.h>
 
 enum {
-    SEGMENT_VERSION = 1, /* raise it when timelines come out otherwise */
+    SEGMENT_VERSION = 2, /* raise it when timelines come out otherwise */
     MARGIN = 40 * STEPS_PER_SECOND,
     SETTLED_AT_ONCE = 200 * STEPS_PER_SECOND,
     OUTLINE_RATE = 8000, /* without a model */
     READ_SAMPLES = 16384,
 };
 
-/* A change of label costs this share where the envelope changes utterly or pauses, and halfway
- * between that and all where it changes by CLEAR_CHANGE_DB. Deep in a pause it costs nothing. */
-static const float EASIEST_CHANGE = 0.3F, CLEAR_CHANGE_DB = 8;
-
-/* Frames that reach into a pause make anything sound like speech. */
-static const float TRUST_AT_PAUSE = 0.2F;
-
-/* A quiet stretch holds sound if, for this long, the model is this sure of it. */
-enum { SOUND_STEPS = 2 * STEPS_PER_SECOND };
-static const float SOUND_LOG_ODDS = 1.5F, LIVELY_DB = 15;
+/* Context makes a frame's vote surer, but smears a change over seconds. So the frame also votes
+ * without it, and that vote has this weight. */
+static const float OWN_SHARE = 0.75F;
 
 struct Segmenter {
     const Model *model;
@@ -92,110 +84,6 @@ static ssize_t listen_in(Stream *stream, float *samples, size_t count, GError **
     return got;
 }
 
-/* The window while it is being labelled. */
-typedef struct {
-    const Segmenter *segmenter;
-    const Step *steps;
-    size_t count;
-    float *evidence, *costs;
-    bool *quiet;
-    int *path;
-} Window;
-
-/* A model without a class for background sound has to call hiss something, so there the envelope
- * decides: speech and music move, and hiss does not. */
-static bool step_holds_sound(const Window *window, size_t step)
-{
-    const int classes = window->segmenter->classes;
-    const int background = smoother_background(window->segmenter->smoother);
-    const float *evidence = window->evidence + step * classes;
-    if (window->steps[step].level_db < SILENCE_FLOOR_DB)
-        return false;
-    if (background >= 0)
-        return evidence[classifier_best(evidence, classes)] > evidence[background] + SOUND_LOG_ODDS;
-    float low = INFINITY, high = -INFINITY;
-    for (size_t i = step - STEPS_PER_SECOND / 2; i < step + STEPS_PER_SECOND / 2; i++) {
-        low = MIN(low, window->steps[i].level_db);
-        high = MAX(high, window->steps[i].level_db);
-    }
-    return high - low > LIVELY_DB;
-}
-
-/* The first and last second are passed over, since their frames hear the sound beyond. */
-static bool holds_sound(const void *data, size_t from, size_t to)
-{
-    size_t heard = 0;
-    for (size_t step = from + STEPS_PER_SECOND; step + STEPS_PER_SECOND < to; step++) {
-        heard = step_holds_sound(data, step) ? heard + 2 : heard - (heard > 0);
-        if (heard >= 2 * SOUND_STEPS)
-            return true;
-    }
-    return false;
-}
-
-/* For each step, how far the nearest one is that differs from it in being quiet, in seconds and up
- * to 1. */
-static float *edge_distances(const Window *window)
-{
-    const float step_s = 1.0F / STEPS_PER_SECOND;
-    float *distances = g_new(float, window->count);
-    distances[0] = 1;
-    for (size_t i = 1; i < window->count; i++)
-        distances[i] =
-            window->quiet[i] != window->quiet[i - 1] ? 0 : fminf(1, distances[i - 1] + step_s);
-    for (size_t i = window->count - 1; i > 0; i--)
-        distances[i - 1] = fminf(distances[i - 1], distances[i] + step_s);
-    return distances;
-}
-
-static void weigh(Window *window, const Run *run)
-{
-    const int classes = window->segmenter->classes;
-    for (size_t step = 0; step < MIN(window->count, run->votes->count); step++) {
-        const float *vote = rows_values(run->votes, step);
-        for (int c = 0; c < classes && vote[classes] > 0; c++)
-            window->evidence[step * classes + c] = vote[c] / vote[classes];
-    }
-    pauses_find(window->steps, window->count, run->earlier_db, holds_sound, window, window->quiet);
-    g_autofree float *distances = edge_distances(window);
-    const float cost = (float)window->segmenter->settings.smoothing * STEPS_PER_SECOND;
-    for (size_t step = 0; step < window->count; step++) {
-        const bool quiet = window->quiet[step];
-        const float steadiness = CLEAR_CHANGE_DB / (CLEAR_CHANGE_DB + window->costs[step]);
-        const float trust = quiet ? 0 : TRUST_AT_PAUSE + (1 - TRUST_AT_PAUSE) * distances[step];
-        window->costs[step] = cost * (quiet ? EASIEST_CHANGE * (1 - distances[step])
-                                            : EASIEST_CHANGE + (1 - EASIEST_CHANGE) * steadiness);
-        for (int c = 0; c < classes; c++)
-            window->evidence[step * classes + c] *= trust;
-    }
-}
-
-/* Where steps from `from` on stop being all quiet, or all loud and of one class. */
-static size_t stretch_end(const Window *window, size_t from)
-{
-    size_t to = from + 1;
-    while (to < window->count && window->quiet[to] == window->quiet[from] &&
-           (window->quiet[from] || window->path[to] == window->path[from]))
-        to++;
-    return to;
-}
-
-static void bridge_pauses(Window *window)
-{
-    const double longest = window->segmenter->settings.pause_s * STEPS_PER_SECOND;
-    for (size_t from = 0, to; from < window->count; from = to) {
-        to = stretch_end(window, from);
-        /* The steps in which the sound ends and starts again are part of the pause. */
-        if (!window->quiet[from] || from == 0 || to == window->count ||
-            (double)(to - from + 2) >= longest || window->path[from - 1] != window->path[to])
-            continue;
-        for (size_t step = from; step < to; step++) {
-            window->quiet[step] = false;
-            window->path[step] = window->path[to];
-        }
-    }
-}
-
 static void append_span(Timeline *timeline, TimelineSpan span)
 {
     const size_t count = timeline->spans->len;
@@ -213,29 +101,27 @@ static void append_span(Timeline *timeline, TimelineSpan span)
 static void settle(Run *run, size_t count, size_t until)
 {
     const Segmenter *segmenter = run->segmenter;
-    const Step *steps = &g_array_index(run->steps, Step, 0);
-    g_autofree float *evidence = g_new0(float, count * segmenter->classes);
-    g_autofree float *costs = envelope_changes(steps, count);
-    g_autofree bool *quiet = g_new(bool, count);
-    Window window = {segmenter, steps, count, evidence, costs, quiet, NULL};
-    weigh(&window, run);
-    const Trellis trellis = {evidence, costs, count};
-    g_autofree int *path = window.path = smoother_path(segmenter->smoother, trellis);
-    bridge_pauses(&window);
+    const int classes = segmenter->classes;
+    g_autofree float *evidence = g_new0(float, count *classes);
+    for (size_t step = 0; step < MIN(count, run->votes->count); step++) {
+        const float *vote = rows_values(run->votes, step);
+        for (int c = 0; c < classes && vote[classes] > 0; c++)
+            evidence[step * classes + c] = vote[c] / vote[classes];
+    }
+    const Heard heard = {&g_array_index(run->steps, Step, 0), evidence, count, run->earlier_db};
+    g_autoptr(GArray) stretches = stretches_find(segmenter->smoother, segmenter->settings, heard);
     const double step_s = (double)run->step_samples / segmenter->rate;
-    for (size_t from = 0, to; from < until; from = to) {
-        to = stretch_end(&window, from);
-        if (to <= run->settled)
-            continue;
-        TimelineSpan span = {(double)(run->first + (int64_t)MAX(from, run->settled)) * step_s,
-                             (double)(run->first + (int64_t)MIN(to, until)) * step_s, LABEL_SILENCE,
-                             1, SPAN_PREDICTED};
-        if (!quiet[from]) {
-            span.label = segmenter->model->classes->pdata[path[from]];
-            span.confidence = smoother_confidence(segmenter->smoother, trellis, path, from, to,
-                                                  2 * STEPS_PER_SECOND);
-        }
-        append_span(run->timeline, span);
+    for (size_t i = 0; i < stretches->len; i++) {
+        const Stretch stretch = g_array_index(stretches, Stretch, i);
+        const size_t from = MAX(stretch.from, run->settled), to = MIN(stretch.to, until);
+        if (from < to)
+            append_span(run->timeline,
+                        (TimelineSpan){(double)(run->first + (int64_t)from) * step_s,
+                                       (double)(run->first + (int64_t)to) * step_s,
+                                       stretch.class < 0
+                                           ? LABEL_SILENCE
+                                           : segmenter->model->classes->pdata[stretch.class],
+                                       stretch.confidence, SPAN_PREDICTED});
     }
     run->settled = until;
 }
@@ -273,20 +159,50 @@ static void add_vote(Run *run, Place place, const float *evidence)
     }
 }
 
-static bool take_features(void *data, const Features *batch, GError **error)
+/* Each row as if its frame had no neighbours. */
+static Features *without_context(const Features *batch)
 {
-    Run *run = data;
+    Features *alone = features_new(rows_new_like(batch->rows));
+    features_append(alone, batch, 0, batch->rows->count);
+    const size_t half = (size_t)batch->rows->width / 2;
+    for (size_t row = 0; row < batch->rows->count; row++)
+        memcpy(rows_values(alone->rows, row) + half, rows_values(alone->rows, row),
+               half * sizeof(float));
+    return alone;
+}
+
+/* `alone` may be `votes`. */
+static void take_votes(Run *run, const Votes *votes, const Votes *alone)
+{
     const Segmenter *segmenter = run->segmenter;
-    g_autoptr(Votes) votes = votes_of_features(segmenter->model, batch, run->task, error);
     g_autofree float *evidence = g_new(float, segmenter->classes);
-    for (size_t row = 0; votes && row < votes->places->len; row++) {
-        const Place place = features_place(batch, row);
+    g_autofree float *own = g_new(float, segmenter->classes);
+    for (size_t row = 0; row < votes->places->len; row++) {
+        const Place place = g_array_index(votes->places, Place, row);
         smoother_evidence(segmenter->smoother, rows_values(votes->probabilities, row), evidence);
+        smoother_evidence(segmenter->smoother, rows_values(alone->probabilities, row), own);
+        for (int c = 0; c < segmenter->classes; c++)
+            evidence[c] += OWN_SHARE * (own[c] - evidence[c]);
         add_vote(run, place, evidence);
         while (place.start / run->step_samples - run->first >
                (int64_t)run->settled + SETTLED_AT_ONCE + MARGIN)
             move_on(run);
     }
+}
+
+static bool take_features(void *data, const Features *batch, GError **error)
+{
+    Run *run = data;
+    const Model *model = run->segmenter->model;
+    g_autoptr(Votes) votes = votes_of_features(model, batch, run->task, error);
+    g_autoptr(Votes) own = NULL;
+    if (votes && settings_int(&model->spec.settings, SETTING_CONTEXT) > 0) {
+        g_autoptr(Features) alone = without_context(batch);
+        if (!(own = votes_of_features(model, alone, run->task, error)))
+            return false;
+    }
+    if (votes)
+        take_votes(run, votes, own ? own : votes);
     return votes;
 }
 

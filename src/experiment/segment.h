@@ -2,12 +2,8 @@
 #pragma once
 
 #include "src/experiment/model.h"
+#include "src/experiment/stretches.h"
 #include "src/formats/timeline.h"
-
-typedef struct {
-    double smoothing; /* what a change of label costs, in log-odds times seconds */
-    double pause_s;   /* a shorter pause within one label belongs to it */
-} SegmentSettings;
 
 /* It borrows the model, which needs an extractor, and may be shared between threads. */
 typedef struct Segmenter Segmenter;

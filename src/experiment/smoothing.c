@@ -70,6 +70,11 @@ void smoother_free(Smoother *smoother)
     g_free(smoother);
 }
 
+int smoother_classes(const Smoother *smoother)
+{
+    return smoother->classes;
+}
+
 int smoother_background(const Smoother *smoother)
 {
     return smoother->background;

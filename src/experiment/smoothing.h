@@ -18,6 +18,8 @@ typedef struct Smoother Smoother;
 Smoother *smoother_new(const GPtrArray *classes);
 void smoother_free(Smoother *smoother);
 
+int smoother_classes(const Smoother *smoother);
+
 /* The class that holds nothing, or −1. */
 int smoother_background(const Smoother *smoother);
 

@@ -81,7 +81,7 @@ static void test_envelope(void)
     g_assert_cmpfloat_with_epsilon(step[3].level_db, sine_db, 0.01);
     g_assert_cmpfloat_with_epsilon(step[3].band_db[2], sine_db, 0.05);
     g_assert_cmpfloat_with_epsilon(step[60].band_db[4], sine_db, 0.05);
-    g_autofree float *changes = envelope_changes(step, steps->len);
+    g_autofree float *changes = envelope_splits(step, steps->len);
     for (size_t i = 0; i < steps->len; i++)
         g_assert_true(i == STEPS_PER_SECOND || changes[i] < changes[STEPS_PER_SECOND]);
 }

@@ -15,7 +15,7 @@
 #define VERDICT_TYPE "(ayd)"
 
 const Option segmenting_options[] = {
-    {"smoothing", VALUE_NUMBER, "COST", "2",
+    {"smoothing", VALUE_NUMBER, "COST", "3",
      .help = "what a change of label costs; higher gives fewer and longer spans"},
     {"pause", VALUE_NUMBER, "SECONDS", "1",
      .help = "a shorter pause within speech or music is part of it, and not silence"},

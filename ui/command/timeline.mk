@@ -1,6 +1,7 @@
 libengine_a_SOURCES += src/experiment/envelope.c src/experiment/envelope.h \
 	src/experiment/outline.c src/experiment/outline.h src/experiment/pauses.c \
 	src/experiment/pauses.h src/experiment/smoothing.c src/experiment/smoothing.h \
+	src/experiment/stretches.c src/experiment/stretches.h \
 	src/experiment/segment.c src/experiment/segment.h
 libworkspace_a_SOURCES += db/timelines.c db/timelines.h
 libinterface_a_SOURCES += %D%/segment.c %D%/segment.h %D%/shards.c %D%/shards.h \
