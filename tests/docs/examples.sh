@@ -14,6 +14,23 @@ mkdir "$scratch/files"
 cp -r "$source/sessions" "$source/scripts" "$scratch/files"
 chmod -R u+w "$scratch"
 
+# A line that opens the workbench runs in tmux, and is closed once the screen is up.
+atomscope() {
+    if [ $# -gt 0 ] && [ "$1" != inspect ]; then
+        command atomscope "$@"
+        return
+    fi
+    local tmux=(tmux -S "$PWD/tmux" -f /dev/null) status=1
+    "${tmux[@]}" new-session -d -x 100 -y 30 env XDG_STATE_HOME="$PWD" atomscope "$@"
+    for _ in $(seq 600); do
+        "${tmux[@]}" capture-pane -p | grep Datasets >/dev/null && status=0 && break
+        sleep 0.05
+    done
+    "${tmux[@]}" kill-server
+    return $status
+}
+export -f atomscope
+
 count=0
 for page in "$source/README.md" "$source"/docs/*.md; do
     name=$(basename "$page")
