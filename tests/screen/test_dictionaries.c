@@ -102,7 +102,7 @@ static void test_leak(void)
     terminal_press(terminal, "Enter", "said to be");
     terminal_press(terminal, "Enter", ".wav");
     assert_contains(terminal_press(terminal, "Enter", "Codes from"), "Uses the test labels");
-    assert_contains(terminal_press(terminal, "Enter", "atom 4 of 4"), "Uses the test labels");
+    assert_contains(terminal_press(terminal, "Enter", "frame at 0.0"), "Uses the test labels");
     terminal_quit(terminal);
 }
 
