@@ -81,6 +81,7 @@ int main(int argc, char **argv)
     g_autofree char *program = g_canonicalize_filename(argv[1], NULL);
     const char *folder = argv[2] ? argv[2] : "bench-atoms";
     g_assert_true(g_mkdir_with_parents(folder, 0700) == 0 && g_chdir(folder) == 0);
+    setlinebuf(stdout);
     write_minutes("minute.wav", 1);
     write_minutes("hour.wav", 60);
     g_auto(GStrv) environment = g_strsplit("TERM=xterm-256color LC_ALL=C.UTF-8 HOME=.", " ", -1);
