@@ -213,6 +213,21 @@ static const GPtrArray *noises_for(const Supply *supply, const Item *item)
     return NULL;
 }
 
+/* The first of a sequence of candidates that lies in the item's block, and is of `class` unless
+ * that is −1. There must be one. Repeated splits have other blocks each time, yet often choose
+ * alike this way, and so share their clips. */
+static const Item *draw_neighbour(const Supply *supply, const Item *item, int class,
+                                  Random candidates)
+{
+    const Corpus *corpus = supply->design->split->corpus;
+    for (;;) {
+        const Item *other = corpus_item(corpus, random_below(&candidates, corpus->items->len));
+        if ((class < 0 || other->label == class) &&
+            block_of(supply, other) == block_of(supply, item))
+            return other;
+    }
+}
+
 static void add_noisy(const Supply *supply, Take take, const GArray *levels, GArray *takes)
 {
     const Conditions *conditions = &supply->design->conditions;
@@ -225,6 +240,14 @@ static void add_noisy(const Supply *supply, Take take, const GArray *levels, GAr
             take.clip.snr_db = snr_db;
             take.clip.seed = conditions->seed;
         }
+        if (snr_db == -INFINITY) {
+            /* Even its length would tell of the class, so noise alone has another clip's. */
+            const Random random = random_for_clip(supply->design, "noise alone", &clean);
+            take.clip = (Clip){.source = draw_neighbour(supply, take.item, -1, random)->source,
+                               .noise = conditions->noise,
+                               .snr_db = snr_db,
+                               .seed = random.key};
+        }
         if (take.clip.noise == NOISE_RECORDED) {
             const GPtrArray *noises = noises_for(supply, take.item);
             if (!noises)
@@ -236,19 +259,6 @@ static void add_noisy(const Supply *supply, Take take, const GArray *levels, GAr
     }
 }
 
-/* Repeated splits have other blocks each time. Taking the first of one sequence of candidates that
- * lies in the item's block makes many repeats choose alike, and so share their mixtures. */
-static const Item *usual_partner(const Supply *supply, const Item *item, Random candidates)
-{
-    const Corpus *corpus = supply->design->split->corpus;
-    for (;;) {
-        const Item *partner = corpus_item(corpus, random_below(&candidates, corpus->items->len));
-        if (partner->label == supply->design->mixed[1] &&
-            block_of(supply, partner) == block_of(supply, item))
-            return partner;
-    }
-}
-
 static bool make_mixture(const Supply *supply, Take *take, Random random)
 {
     const Design *design = supply->design;
@@ -257,9 +267,10 @@ static bool make_mixture(const Supply *supply, Take *take, Random random)
     const GPtrArray *partners = members_of(supply, block_of(supply, take->item), design->mixed[1]);
     if (partners->len == 0)
         return false;
-    const Item *partner = design->split->repeated
-                              ? usual_partner(supply, take->item, random_nth(&random, 0))
-                              : draw_item(partners, &random);
+    const Item *partner =
+        design->split->repeated
+            ? draw_neighbour(supply, take->item, design->mixed[1], random_nth(&random, 0))
+            : draw_item(partners, &random);
     const bool augmented = supply->side == SIDE_TRAINING && design->conditions.augment;
     take->clip.under_db = draw_between(&random, design->conditions.mix_db);
     take->clip.under = augmented ? draw_stretch(partner, take, &random) : partner->source;

@@ -48,6 +48,19 @@ static void test_noise_alone_is_chance(void)
     }
 }
 
+/* Both classes are noise, so only their lengths tell them apart. */
+static void test_noise_alone_hides_the_length(void)
+{
+    for (int clip = 0; clip < 60; clip++) {
+        g_autofree char *path = g_strdup_printf("lengths/%c/%d.wav", 'a' + clip % 2, clip);
+        test_write_sound(path, "noise", (uint64_t)clip, clip % 2 ? 1.1 : 0.3);
+    }
+    g_autoptr(Table) table =
+        run_table("evaluate lengths --features scc --srr 1 --classifier lda --snr clean,noise");
+    g_assert_cmpfloat(table_number(table, 0, "clip_accuracy"), >, 95);
+    assert_chance(table, 1, 2);
+}
+
 static void test_shuffled_labels_are_chance(void)
 {
     add_corpus();
@@ -196,6 +209,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_func("/honesty/noise-alone", test_noise_alone_is_chance);
+    g_test_add_func("/honesty/noise-hides-length", test_noise_alone_hides_the_length);
     g_test_add_func("/honesty/shuffled-labels", test_shuffled_labels_are_chance);
     g_test_add_func("/honesty/own-dictionary", test_own_dictionary_leaks_and_says_so);
     g_test_add_func("/honesty/pieces", test_pieces_of_a_recording_stay_together);
