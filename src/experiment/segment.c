@@ -159,18 +159,6 @@ static void add_vote(Run *run, Place place, const float *evidence)
     }
 }
 
-/* Each row as if its frame had no neighbours. */
-static Features *without_context(const Features *batch)
-{
-    Features *alone = features_new(rows_new_like(batch->rows));
-    features_append(alone, batch, 0, batch->rows->count);
-    const size_t half = (size_t)batch->rows->width / 2;
-    for (size_t row = 0; row < batch->rows->count; row++)
-        memcpy(rows_values(alone->rows, row) + half, rows_values(alone->rows, row),
-               half * sizeof(float));
-    return alone;
-}
-
 /* `alone` may be `votes`. */
 static void take_votes(Run *run, const Votes *votes, const Votes *alone)
 {
@@ -197,8 +185,8 @@ static bool take_features(void *data, const Features *batch, GError **error)
     g_autoptr(Votes) votes = votes_of_features(model, batch, run->task, error);
     g_autoptr(Votes) own = NULL;
     if (votes && settings_int(&model->spec.settings, SETTING_CONTEXT) > 0) {
-        g_autoptr(Features) alone = without_context(batch);
-        if (!(own = votes_of_features(model, alone, run->task, error)))
+        g_autoptr(Rows) alone = rows_without_context(batch->rows);
+        if (!(own = votes_of_features(model, &(Features){alone, batch->places}, run->task, error)))
             return false;
     }
     if (votes)

@@ -207,6 +207,18 @@ Model *training_fit(const Method *method, const Design *design, size_t fold, Sto
     return g_steal_pointer(&model);
 }
 
+/* A timeline hears each frame both ways, so a correction must hold both ways. */
+static void add_without_context(Sample *sample)
+{
+    g_autoptr(Rows) alone = rows_without_context(sample->rows);
+    rows_append(sample->rows, alone, 0, alone->count);
+    GArray *const numbers[] = {sample->labels, sample->groups, sample->clips};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        g_autoptr(GArray) copy = g_array_copy(numbers[i]);
+        g_array_append_vals(numbers[i], copy->data, copy->len);
+    }
+}
+
 Model *training_adapt(const Model *base, const GArray *takes, uint64_t seed, Store *store,
                       Task *task, GError **error)
 {
@@ -218,6 +230,8 @@ Model *training_adapt(const Model *base, const GArray *takes, uint64_t seed, Sto
     if (!sample_draw(&sample, hearing, spec, takes, classes, spec->settings.of[SETTING_MAX_ROWS],
                      seed, NULL, &reading, error))
         return NULL;
+    if (settings_int(&spec->settings, SETTING_CONTEXT) > 0)
+        add_without_context(&sample);
     const Examples examples = sample_examples(&sample, classes);
     Classifier *classifier =
         classifier_adapt(base->classifier, &examples, random_new(seed, "adapt"), task, error);

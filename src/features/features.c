@@ -86,6 +86,16 @@ Features *features_in_context(const Features *features, int context, size_t firs
     return wide;
 }
 
+Rows *rows_without_context(const Rows *rows)
+{
+    Rows *alone = rows_new_like(rows);
+    rows_append(alone, rows, 0, rows->count);
+    const size_t half = (size_t)rows->width / 2;
+    for (size_t row = 0; row < rows->count; row++)
+        memcpy(rows_values(alone, row) + half, rows_values(alone, row), half * sizeof(float));
+    return alone;
+}
+
 /* A Place has the layout of the type (xiu), with the level's bit pattern last. */
 GVariant *features_pack(const Features *features)
 {

@@ -35,5 +35,8 @@ Features *features_audible(const Features *features);
  * far quieter than the loudest of those are left out of the mean. */
 Features *features_in_context(const Features *features, int context, size_t first, size_t count);
 
+/* Such rows as if each frame had no neighbours: its own values stand in for their mean. */
+Rows *rows_without_context(const Rows *rows);
+
 GVariant *features_pack(const Features *features);
 Features *features_unpack(GVariant *packed);

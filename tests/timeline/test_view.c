@@ -34,9 +34,9 @@ static void test_review(void)
     terminal_wait(terminal, "SRR");
     terminal_press(terminal, "q", "jingle");
 
-    terminal_press(terminal, "a", "train small.model-adapted --from ./small.model");
-    terminal_press(terminal, "r", "training_rows");
-    terminal_press(terminal, "q R", "--model small.model-adapted");
+    terminal_press(terminal, "a", "Adapt the model ./small.model");
+    terminal_press(terminal, "y", "stored the model");
+    terminal_press(terminal, "R", "--model small.model-adapted");
     terminal_press(terminal, "r", "jingle");
     terminal_resize(terminal, 60, 15);
     terminal_wait_match(terminal, "music ┤(.*\\n)+.*\\? help\\n\\z");

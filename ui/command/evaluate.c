@@ -168,8 +168,10 @@ static bool run_train(Call *call, GError **error)
         return fail_usage(error, "DATASET is missing; only --from can do without one");
     g_autoptr(Model) model =
         call_has(call, "from") ? call_adapt(call, error) : train_afresh(call, error);
-    return model && model_save(call->writer, name, model, call_line(call), error) &&
-           call_show(call, model_table(model), NULL, error);
+    if (!model || !model_save(call->writer, name, model, call_line(call), error))
+        return false;
+    call_note(call, "stored the model '%s'", name);
+    return call_show(call, model_table(model), NULL, error);
 }
 
 static const Option EVALUATE_OPTIONS[] = {

@@ -126,9 +126,9 @@ static size_t gather_recordings(Trial *trial, const Corpus *corpus, const Model 
             corpus_add(trial->recordings, *source, item->name, 0, "all", NULL, NULL);
         }
         g_hash_table_insert(seen, (void *)&source->content, spans);
-        const TimelineSpan span = {source->start_s,
-                                   source->end_s ? source->end_s : source->start_s + item->seconds,
-                                   corpus->classes->pdata[item->label], NAN, SPAN_CONFIRMED};
+        const TimelineSpan span = {
+            source->start_s, source->end_s > 0 ? source->end_s : source->start_s + item->seconds,
+            corpus->classes->pdata[item->label], NAN, SPAN_CONFIRMED};
         if (spans)
             g_array_append_val(spans, span);
     }

@@ -297,9 +297,14 @@ static void open_atoms(View *view, G_GNUC_UNUSED Key key)
                                                            .title = title}));
 }
 
+static void adapt_now(View *view)
+{
+    start_adapting(view, ((Editor *)view)->shown.stored->model);
+}
+
 static void adapt(View *view, G_GNUC_UNUSED Key key)
 {
-    offer_adapting(view, ((Editor *)view)->shown.stored->model);
+    offer_adapting(view, ((Editor *)view)->shown.stored->model, adapt_now);
 }
 
 static void segment_again(View *view, G_GNUC_UNUSED Key key)

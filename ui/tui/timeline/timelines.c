@@ -99,13 +99,21 @@ static char *adapted_of(const char *model)
     return g_strconcat(name, ADAPTED, NULL);
 }
 
-void offer_adapting(View *view, const char *model)
+void offer_adapting(View *view, const char *model, void (*yes)(View *view))
 {
     g_autofree char *original = original_of(model), *adapted = adapted_of(model);
-    g_autoptr(GString) line = g_string_new("train");
-    line_append_word(line, adapted);
-    line_append_word(g_string_append(line, " --from"), original);
-    bench_open(view->bench, form_view_new(view->bench, line->str));
+    view_confirm(
+        view, yes,
+        "Adapt the model %s to all that is confirmed or corrected, as %s? R then segments with it.",
+        original, adapted);
+}
+
+void start_adapting(View *view, const char *model)
+{
+    g_autofree char *original = original_of(model), *adapted = adapted_of(model);
+    bench_run_quietly(view->bench,
+                      (const char *[]){"train", "--from", original, "--", adapted, NULL});
+    bench_say(view->bench, "Adapting, in the background.");
 }
 
 void offer_segmenting(View *view, const char *const *paths, const char *model)
@@ -183,12 +191,12 @@ static void draw(View *view, Cells *cells, Rect area)
                     "o\ttype the path of a recording, or of a folder");
         return;
     }
-    const int spare = area.height - (int)MIN(count, 1000) - 2;
-    const int rows = CLAMP(spare, area.height / 2, MOST_PICTURE_ROWS);
-    Rect picture =
-        rect_take_bottom(&area, rows < LEAST_PICTURE_ROWS ? 0 : MIN(rows, MOST_PICTURE_ROWS));
-    sheet_draw(view->sheet, cells, area);
-    if (!picture.height || !self->shown.stored || self->shown.id != id_of(view))
+    const int reserved =
+        area.height / 2 < LEAST_PICTURE_ROWS ? 0 : MIN(area.height / 2, MOST_PICTURE_ROWS);
+    sheet_draw(view->sheet, cells,
+               rect_take_top(&area, MIN((int)MIN(count, 1000) + 2, area.height - reserved)));
+    Rect picture = rect_take_top(&area, MOST_PICTURE_ROWS);
+    if (picture.height < LEAST_PICTURE_ROWS || !self->shown.stored || self->shown.id != id_of(view))
         return;
     TimelineFrame frame = timeline_whole(self->shown.stored);
     picture = draw_pane(cells, picture, false, "%s", frame.title);
@@ -238,9 +246,14 @@ static void segment_again(View *view, G_GNUC_UNUSED Key key)
     offer_segmenting(view, paths, sheet_get(view->sheet, "model").text);
 }
 
+static void adapt_now(View *view)
+{
+    start_adapting(view, sheet_get(view->sheet, "model").text);
+}
+
 static void adapt(View *view, G_GNUC_UNUSED Key key)
 {
-    offer_adapting(view, sheet_get(view->sheet, "model").text);
+    offer_adapting(view, sheet_get(view->sheet, "model").text, adapt_now);
 }
 
 static void totals(View *view, G_GNUC_UNUSED Key key)

@@ -22,7 +22,10 @@ typedef struct {
 } Clock;
 Clock clock_of(double seconds, int decimals);
 
-/* These open forms: to adapt `model` (NULL for the built-in one) to the reviewed spans, and to
- * segment `paths` (NULL-terminated) with its adapted form, if there is one. */
-void offer_adapting(View *view, const char *model);
+/* `model` is a timeline's, or NULL for the built-in one. `yes` should call start_adapting. */
+void offer_adapting(View *view, const char *model, void (*yes)(View *view));
+void start_adapting(View *view, const char *model);
+
+/* Opens the form that segments `paths` (NULL-terminated) with the model, as adapted if it has been.
+ */
 void offer_segmenting(View *view, const char *const *paths, const char *model);
