@@ -115,6 +115,23 @@ static void test_pauses(void)
     g_assert_cmpint(quiet_steps(-80, -100, true), ==, 100);
 }
 
+/* Between loud sounds lies a quiet passage, whose own dip is too shallow to be a pause. */
+static bool is_long(const void *data G_GNUC_UNUSED, size_t from, size_t to)
+{
+    return to - from > 150;
+}
+
+static void test_quiet_passage(void)
+{
+    Step steps[400];
+    bool quiet[400];
+    for (int i = 0; i < 400; i++)
+        steps[i] = (Step){.level_db = i < 100 || i >= 300 ? -10 : i < 200 ? -70 : -55};
+    pauses_find(steps, 400, NAN, is_long, NULL, quiet);
+    for (int i = 0; i < 400; i++)
+        g_assert_false(quiet[i]);
+}
+
 /* More stretches than an outline holds, so it is halved on the way. */
 static void test_outline(void)
 {
@@ -139,6 +156,7 @@ int main(int argc, char **argv)
     g_test_add_func("/timeline/viterbi", test_viterbi);
     g_test_add_func("/timeline/envelope", test_envelope);
     g_test_add_func("/timeline/pauses", test_pauses);
+    g_test_add_func("/timeline/quiet-passage", test_quiet_passage);
     g_test_add_func("/timeline/outline", test_outline);
     return test_run();
 }

@@ -44,6 +44,29 @@ static void add_lanes(GPtrArray *lanes, const Timeline *timeline)
     }
 }
 
+/* Where spans are narrower than columns, a bar is as tall as the share of its column that they
+ * fill. */
+static void pool_spans(GArray *spans, int lanes, TimelineFrame frame)
+{
+    const int columns = frame.columns;
+    const double width_s = (frame.to_s - frame.from_s) / columns;
+    g_autofree double *shares = g_new0(double, lanes *columns);
+    for (size_t i = 0; i < spans->len; i++) {
+        const LaneSpan span = g_array_index(spans, LaneSpan, i);
+        const double from = (span.from - frame.from_s) / width_s,
+                     to = (span.to - frame.from_s) / width_s;
+        for (int column = (int)fmax(0, from); column < columns && column < to; column++)
+            shares[span.lane * columns + column] += fmin(to, column + 1) - fmax(from, column);
+    }
+    g_array_set_size(spans, 0);
+    for (int i = 0; i < lanes * columns; i++) {
+        const double from_s = frame.from_s + i % columns * width_s;
+        const LaneSpan bar = {from_s, from_s + width_s, fmin(shares[i], 1), i / columns, NULL};
+        if (shares[i] > 0)
+            g_array_append_val(spans, bar);
+    }
+}
+
 /* With too many things for a lane each, `lanes` is NULL, and one lane names its spans. */
 static void add_spans(Panel *panel, const Timeline *timeline, const GPtrArray *lanes,
                       TimelineFrame frame)
@@ -63,6 +86,10 @@ static void add_spans(Panel *panel, const Timeline *timeline, const GPtrArray *l
                 chosen = drawn->len;
             g_array_append_val(drawn, piece);
         }
+    }
+    if (lanes && (int)drawn->len > frame.columns) {
+        pool_spans(drawn, (int)lanes->len, frame);
+        chosen = -1;
     }
     panel_add_lanes(panel, (const LaneSpan *)(void *)drawn->data, drawn->len, chosen);
 }

@@ -152,6 +152,7 @@ static void draw(View *view, Cells *cells, Rect area)
     const TimelineFrame frame = {
         .from_s = editor->from_s,
         .to_s = editor->to_s,
+        .columns = editor->columns,
         .chosen = has_range(view) ? -1 : span_at(spans_of(editor), editor->cursor_s),
         .cursors_s = {isnan(heard_s) ? editor->cursor_s : heard_s, editor->anchor_s}};
     /* On the smallest screens the list alone shows the reference. */
@@ -372,7 +373,8 @@ View *timeline_view_new(Bench *bench, int64_t id)
 {
     static const ViewOps OPS = {
         .about =
-            "A bar is as tall as the model is sure, and silence has none. Confirmed and "
+            "A bar is as tall as the model is sure, and silence has none. Zoomed far out, it shows "
+            "the share of its time. Confirmed and "
             "corrected spans outlast any new run, and only they are learned from. A label file "
             "beside the recording shows as the reference.",
         .bindings = BINDINGS,

@@ -201,6 +201,7 @@ static void draw(View *view, Cells *cells, Rect area)
     TimelineFrame frame = timeline_whole(self->shown.stored);
     picture = draw_pane(cells, picture, false, "%s", frame.title);
     frame.title = NULL;
+    frame.columns = picture.width;
     g_autoptr(Figure) figure = timeline_figure(self->shown.stored, NULL, frame);
     figure_draw(figure, cells, rect_inset(picture, 1));
 }
