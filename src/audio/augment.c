@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { LOW_PASS_ORDER = 12, HIGH_PASS_ORDER = 4, MOST_SPEED_PERCENT = 12 };
+enum { LOW_PASS_ORDER = 12, HIGH_PASS_ORDER = 4, MOST_SPEED_PERCENT = 20 };
 
 static const double HIGHEST_FREQUENCY = 0.48; /* cycles a sample */
 static const double MOST_EQ_DB = 9;

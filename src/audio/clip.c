@@ -9,7 +9,7 @@
 #include "src/base/maths.h"
 
 enum {
-    VERSION = 1, /* of the rendering, in every key */
+    VERSION = 2, /* of the rendering, in every key */
     MOST_OFFSETS_TRIED = 64,
     MOST_LEVEL_DB = 120,
 };

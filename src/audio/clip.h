@@ -9,10 +9,10 @@ typedef enum { NOISE_NONE, NOISE_WHITE, NOISE_PINK, NOISE_RECORDED } NoiseKind;
 /* Flags. Each one that is set applies, with parameters drawn from the seed and the sources. */
 enum {
     AUGMENT_BAND = 1,   /* the telephone's 300–3400 Hz, or a low-pass at 3.4–7 kHz */
-    AUGMENT_REVERB = 2, /* RT60 of 0.15–0.9 s */
+    AUGMENT_REVERB = 2, /* RT60 of 0.15–2 s */
     AUGMENT_EQ = 4,     /* two shelves and two peaks */
     AUGMENT_LEVEL = 8,  /* a drifting gain, compression, and at times soft clipping */
-    AUGMENT_SPEED = 16, /* ±12%; the only one that changes the length */
+    AUGMENT_SPEED = 16, /* ±20%; the only one that changes the length */
     AUGMENT_ALL = 31,
 };
 

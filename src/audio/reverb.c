@@ -6,8 +6,8 @@
 
 enum { LINES = 8 };
 
-static const double SHORTEST_RT60_S = 0.15, LONGEST_RT60_S = 0.9;
-static const double LOWEST_WET_DB = -15, HIGHEST_WET_DB = 3; /* against the direct sound */
+static const double SHORTEST_RT60_S = 0.15, LONGEST_RT60_S = 2;
+static const double LOWEST_WET_DB = -18, HIGHEST_WET_DB = 3; /* against the direct sound */
 static const double SHORTEST_DELAY_S = 0.007, LONGEST_DELAY_S = 0.045;
 
 typedef struct {
@@ -73,7 +73,7 @@ static void reverberate(void *state, float *samples, size_t count)
 
 Stream *augment_reverb(Stream *stream, int rate, Random random)
 {
-    const double rt60_s = augment_draw(&random, SHORTEST_RT60_S, LONGEST_RT60_S);
+    const double rt60_s = exp(augment_draw(&random, log(SHORTEST_RT60_S), log(LONGEST_RT60_S)));
     const double wet = energy_ratio(augment_draw(&random, LOWEST_WET_DB, HIGHEST_WET_DB));
     const size_t memory = LINES * (size_t)(LONGEST_DELAY_S * rate + 1);
     Reverb *reverb = g_malloc0(sizeof *reverb + memory * sizeof(double));

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double AUGMENT_SNR_DB[2] = {5, 30}, AUGMENT_MIX_DB[2] = {3, 20};
+static const double AUGMENT_SNR_DB[2] = {5, 30}, AUGMENT_MIX_DB[2] = {-8, 16};
 static const double AUGMENT_CUT_S[2] = {0.5, 6}, SHORTEST_STRETCH_S = 3;
 
 /* A longer clip is cut into no more pieces than one of this length, since some codecs can reach a
@@ -12,7 +12,7 @@ static const double FINELY_CUT_S = 300;
 
 /* Of the noisy copies, if there are noise recordings; and of those that are chosen for AUGMENT_MIX,
  * since two sources at once are rare in most audio. */
-static const double RECORDED_SHARE = 0.6, OVERLAID_SHARE = 0.4;
+static const double RECORDED_SHARE = 0.6, OVERLAID_SHARE = 0.6;
 
 static bool plan_mix(Design *design, GError **error)
 {

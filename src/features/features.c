@@ -7,6 +7,10 @@
 
 static const float GATE_DB = 40;
 
+/* In a context, a frame this much quieter counts half: pauses and echoes say less than the sound.
+ */
+static const float HALF_WEIGHT_DB = 12;
+
 Features *features_new(Rows *rows)
 {
     Features *features = g_new(Features, 1);
@@ -74,14 +78,17 @@ Features *features_in_context(const Features *features, int context, size_t firs
         memcpy(own, rows_values(rows, row), width * sizeof *own);
         const size_t from = row - MIN(row, reach), end = MIN(rows->count, row + reach + 1);
         const float gate_db = gate_between(features->places, from, end);
-        int heard = 0;
+        float total = 0;
         for (size_t other = from; other < end; other++) {
-            if (other == row || features_place(features, other).level_db > gate_db) {
-                maths->add_scaled(mean, 1, rows_values(rows, other), width);
-                heard++;
+            const float level_db = features_place(features, other).level_db;
+            if (other == row || level_db > gate_db) {
+                const float weight =
+                    level_db > gate_db ? exp2f((level_db - gate_db) / HALF_WEIGHT_DB) : 1;
+                maths->add_scaled(mean, weight, rows_values(rows, other), width);
+                total += weight;
             }
         }
-        maths->rescale(mean, 1 / (float)heard, mean, 0, width);
+        maths->rescale(mean, 1 / total, mean, 0, width);
     }
     return wide;
 }

@@ -31,8 +31,8 @@ float places_gate_db(const GArray *places);
 /* The rows that pass the gate. */
 Features *features_audible(const Features *features);
 
-/* Rows [first, first + count), each followed by the mean of the rows within `context` of it. Rows
- * far quieter than the loudest of those are left out of the mean. */
+/* Rows [first, first + count), each followed by the mean of the rows within `context` of it. Louder
+ * rows weigh more, and those far quieter than the loudest are left out. */
 Features *features_in_context(const Features *features, int context, size_t first, size_t count);
 
 /* Such rows as if each frame had no neighbours: its own values stand in for their mean. */

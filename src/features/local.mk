@@ -5,4 +5,5 @@ libengine_a_SOURCES += \
 	%D%/cepstra_kernels.h
 kernel_sources += %D%/cepstra_kernels.c
 libengine_a_SOURCES += \
-	%D%/atoms.c %D%/modulation.c %D%/sound.c %D%/sound.h %D%/tonality.c %D%/views.c %D%/views.h
+	%D%/atoms.c %D%/contour.c %D%/contour.h \
+	%D%/modulation.c %D%/sound.c %D%/sound.h %D%/tonality.c %D%/views.c %D%/views.h

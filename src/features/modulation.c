@@ -7,13 +7,12 @@
 
 #include <string.h>
 
-enum { WINDOW = 512, HOP = 160, GROUPS = 5, GROUP_BANDS = 4, BANDS = GROUPS * GROUP_BANDS };
+enum { WINDOW = 512, HOP = 160, GROUPS = 4, GROUP_BANDS = 4, BANDS = GROUPS * GROUP_BANDS };
 
-/* The groups between the first and the last make up the telephone's band. */
-static const double EDGES_HZ[BANDS + 1] = {50,   110,  170,  235,  300,  400,  500,
-                                           600,  720,  870,  1050, 1260, 1500, 1840,
-                                           2260, 2770, 3400, 4100, 5000, 6100, 7500};
-enum { FIRST_CORE = GROUP_BANDS, CORE_BANDS = BANDS - 2 * GROUP_BANDS };
+/* The groups after the first make up the telephone's band, and nothing above it is heard. */
+static const double EDGES_HZ[BANDS + 1] = {50,  110,  170,  235,  300,  400,  500,  600, 720,
+                                           870, 1050, 1260, 1500, 1840, 2260, 2770, 3400};
+enum { FIRST_CORE = GROUP_BANDS, CORE_BANDS = BANDS - FIRST_CORE };
 
 /* 50 dB under the frame, which hides what codecs and resamplers do to empty bands. */
 static const float FLOOR = 1e-5F;
@@ -59,7 +58,7 @@ static void measure_bands(Levels *levels, const Stft *stft, Sound sound)
         levels->maths->rescale(band, 2.0F / WINDOW, band, -FLOOR * WINDOW / 2 / GROUP_BANDS,
                                levels->steps);
         levels->maths->add_scaled(group_at(levels, b / GROUP_BANDS), 1, band, levels->steps);
-        if (b >= FIRST_CORE && b < FIRST_CORE + CORE_BANDS)
+        if (b >= FIRST_CORE)
             levels->maths->add_scaled(group_at(levels, GROUPS), 1, band, levels->steps);
     }
     levels->maths->log(levels->bands, FLOOR / BANDS, (size_t)BANDS * levels->steps);
@@ -172,7 +171,7 @@ static void add_repetition(Levels *levels)
     enum { LONGEST_LAG = 60 };
     float products[LONGEST_LAG] = {0}, energy = 0.1F;
     int count = 0;
-    for (int b = 0; b < FIRST_CORE + CORE_BANDS; b++) {
+    for (int b = 0; b < BANDS; b++) {
         count = find_changes(levels, band_at(levels, b), FAST, levels->changes);
         energy += levels->maths->dot(levels->changes, levels->changes, count);
         for (int lag = LAGS[0]; lag < MIN(LONGEST_LAG, count); lag++)
@@ -232,7 +231,7 @@ static void extract(Frame *frame, const Settings *settings G_GNUC_UNUSED, Rows *
 const FeatureSet modulation_set = {
     .name = "modulation",
     .summary = "how the levels of frequency bands swing, agree and repeat",
-    .version = 1,
+    .version = 2,
     .new_rows = new_rows,
     .extract = extract,
 };

@@ -35,7 +35,7 @@ typedef struct {
 Hash imported_key(Hash content, Hash clip);
 
 /* Part of every set's cache key: raise it when frames are cut, levelled or decomposed otherwise. */
-enum { FRAMING_VERSION = 1 };
+enum { FRAMING_VERSION = 2 };
 
 enum { MOST_JOINED = 8, LONGEST_SPEC = 160 };
 

@@ -3,7 +3,7 @@
  * pause counts as much as a loud vowel. Notes keep their ripple for a long time, while a speaking
  * voice glides. */
 #include "src/base/maths.h"
-#include "src/features/cepstra_kernels.h"
+#include "src/features/contour.h"
 #include "src/features/families.h"
 #include "src/features/sound.h"
 
@@ -18,13 +18,11 @@ static const float FLATNESS = 0.02F; /* a mean square of ripple that is as good 
 
 static const int SHORT_LAGS[] = {2, 4, 8, 16}, LONG_LAGS[] = {3, 7}; /* in steps */
 
-static const double LOWEST_PITCH_HZ = 65, HIGHEST_PITCH_HZ = 900;
-static const float PITCH_MOVES[] = {0.004F, 0.012F, 0.035F, 0.1F}; /* as shares of the pitch */
-enum { PITCH_STRIDE = 2 };
+static const double LOWEST_PITCH_HZ = 62, HIGHEST_PITCH_HZ = 900;
 
 enum {
     COLUMNS = (G_N_ELEMENTS(SHORT_LAGS) + G_N_ELEMENTS(LONG_LAGS)) * (BANDS + 4) + 2 * 3 * BANDS +
-              BANDS + 6 + G_N_ELEMENTS(PITCH_MOVES),
+              BANDS + CONTOUR_COLUMNS,
 };
 
 typedef struct {
@@ -189,69 +187,39 @@ static float *add_glides(const Ripple *ripple, float *out)
     return out;
 }
 
-typedef struct {
-    float octave;   /* the logarithm of the period */
-    float strength; /* the share of the ripple that is a comb of this period */
-} Pitch;
-
-/* The peak of the ripple's cepstrum. `buffers` holds four windows. */
-static Pitch find_pitch(const Ripple *ripple, const Stft *stft, int step, float *buffers)
+/* The peak of the cepstrum of the ripple's lower bands. `in` is a window that is zero elsewhere. */
+static Pitch find_pitch(const Ripple *ripple, const Stft *stft, int step, float *in,
+                        float *cepstrum)
 {
-    float *in = buffers, *spectrum = in + SHORT_WINDOW,
-          *powers = spectrum + 2 * (size_t)SHORT_WINDOW;
     const double rate = stft->bin_hz * SHORT_WINDOW;
-    const int first = (int)(rate / HIGHEST_PITCH_HZ) + 1;
-    const int end = MIN((int)(rate / LOWEST_PITCH_HZ), SHORT_WINDOW / 2);
+    const size_t first = (size_t)(rate / HIGHEST_PITCH_HZ) + 1;
+    const size_t end = MIN((size_t)(rate / LOWEST_PITCH_HZ), SHORT_WINDOW / 2);
     const int width = ripple->edges[BANDS - 1] - ripple->edges[0];
     memcpy(in + ripple->edges[0], ripple_at(ripple, step, 0), width * sizeof *in);
-    fft_run_real(stft->fft, in, spectrum);
-    int peak = first;
-    for (int period = first - 1; period <= end; period++) {
-        powers[period] = spectrum[2 * (size_t)period];
-        if (period > first && period < end && powers[period] > powers[peak])
+    fft_run_real(stft->fft, in, cepstrum);
+    size_t peak = first;
+    float top = cepstrum[2 * first];
+    for (size_t period = first; period < end; period++)
+        if (cepstrum[2 * period] > top) {
+            top = cepstrum[2 * period];
             peak = period;
-    }
-    const float below = powers[peak - 1], top = powers[peak], above = powers[peak + 1];
+        }
+    const float below = cepstrum[2 * peak - 2], above = cepstrum[2 * peak + 2];
     const float offset = (above - below) / (2 * fmaxf(2 * top - below - above, 1e-6F));
     const float energy = ripple->maths->dot(in, in, ripple->edges[BANDS - 1]) + 1;
-    return (Pitch){logf((float)peak + CLAMP(offset, -0.5F, 0.5F)),
-                   2 * fmaxf(top, 0) * top / (energy * (float)(width + 1))};
+    return (Pitch){
+        12 * log2f((float)rate / CONTOUR_BASE_HZ / ((float)peak + CLAMP(offset, -0.5F, 0.5F))),
+        top > 0 ? 2 * top * top / (energy * (float)(width + 1)) : 0, ripple->levels[step]};
 }
 
 static float *add_pitch(const Ripple *ripple, const Stft *stft, float *out)
 {
-    g_autoptr(Floats) buffers = cpu_floats(4 * (size_t)SHORT_WINDOW);
-    float *strengths = ripple->scratch, moves[G_N_ELEMENTS(PITCH_MOVES)] = {0};
-    double weight = 1e-9, sum = 0, squares = 0, links = 1e-3;
-    Pitch before = {0};
-    int count = 0;
-    for (int step = 0; step < ripple->steps; step += PITCH_STRIDE) {
-        const Pitch pitch = find_pitch(ripple, stft, step, buffers);
-        const double own = pitch.strength * pitch.strength;
-        const float link = pitch.strength * before.strength;
-        strengths[count++] = pitch.strength;
-        weight += own;
-        sum += own * pitch.octave;
-        squares += own * pitch.octave * pitch.octave;
-        links += link;
-        size_t move = 0;
-        while (move < G_N_ELEMENTS(moves) &&
-               fabsf(pitch.octave - before.octave) > PITCH_MOVES[move])
-            move++;
-        if (move < G_N_ELEMENTS(moves))
-            moves[move] += link;
-        before = pitch;
-    }
-    sort_floats(strengths, count);
-    *out++ = sqrtf(strengths[count / 5]);
-    *out++ = sqrtf(strengths[count / 2]);
-    *out++ = sqrtf(strengths[count - 1 - count / 8]);
-    *out++ = (float)pow(links / count, 0.25);
-    *out++ = (float)(sum / weight);
-    *out++ = (float)pow(fmax(0, squares / weight - pow(sum / weight, 2)), 0.25);
-    for (size_t move = 0; move < G_N_ELEMENTS(moves); move++)
-        *out++ = sqrtf(moves[move] / (float)links);
-    return out;
+    g_autoptr(Floats) in = cpu_floats(SHORT_WINDOW), cepstrum = cpu_floats(SHORT_WINDOW + 2);
+    g_autofree Pitch *contour = g_new(Pitch, ripple->steps);
+    for (int step = 0; step < ripple->steps; step++)
+        contour[step] = find_pitch(ripple, stft, step, in, cepstrum);
+    contour_describe(contour, ripple->steps, out);
+    return out + CONTOUR_COLUMNS;
 }
 
 static void *make_plan(const Analyser *analyser)
@@ -294,7 +262,7 @@ static void extract(Frame *frame, const Settings *settings G_GNUC_UNUSED, Rows *
 const FeatureSet tonality_set = {
     .name = "tonality",
     .summary = "how long partials last, and how they and the pitch glide",
-    .version = 1,
+    .version = 2,
     .new_rows = new_rows,
     .extract = extract,
 };

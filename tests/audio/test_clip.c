@@ -252,7 +252,7 @@ static void test_reverb(void)
         g_assert_cmpfloat_with_epsilon(decibels(RATE * power_of(FLOATS(response), RATE)), 0, 2);
     }
     g_assert_true(shortest > 0.13 && shortest < 0.35);
-    g_assert_true(longest > 0.65 && longest < 1);
+    g_assert_true(longest > 1.2 && longest < 2.3);
 }
 
 static void test_level(void)
@@ -287,7 +287,7 @@ static void test_speed(void)
     for (clip.seed = 0; clip.seed < SEEDS; clip.seed++) {
         g_autoptr(GArray) samples = render(clip);
         const double speed = 0.5 * RATE / samples->len;
-        g_assert_true(fabs(speed - 1) > 0.005 && fabs(speed - 1) < 0.121);
+        g_assert_true(fabs(speed - 1) > 0.005 && fabs(speed - 1) < 0.201);
         g_assert_cmpfloat_with_epsilon(band_power(samples, 1000 * speed - 25, 1000 * speed + 25),
                                        0.125, 0.002);
         faster += speed > 1;

@@ -1,1 +1,1 @@
-check_PROGRAMS += %D%/test_features %D%/test_splits
+check_PROGRAMS += %D%/test_best %D%/test_features %D%/test_splits

@@ -32,8 +32,8 @@ static bool gather(void *all, const Features *batch, GError **error G_GNUC_UNUSE
     return true;
 }
 
-static Features *extract(const FeatureSpec *spec, const float *samples, size_t count, Framing framing,
-                         int threads)
+static Features *extract(const FeatureSpec *spec, const float *samples, size_t count,
+                         Framing framing, int threads)
 {
     g_auto(TestTask) work = test_task(threads);
     g_autoptr(Dictionary) dictionary = random_dictionary();
@@ -62,9 +62,10 @@ static void test_frames_are_independent(void)
     const size_t whole = (count - SPAN) / (SPAN / 2) + 1;
     g_assert_cmpuint(all->rows->count, ==, whole + 1);
     g_assert_cmpint(features_place(all, whole).start, ==, count - SPAN);
-    for (size_t row = 120; row < whole; row += row % 128 > 124 || row % 128 < 2 ? 1 : 41) {
+    for (size_t row = 120; row<whole; row += row % 128> 124 || row % 128 < 2 ? 1 : 41) {
         g_assert_cmpint(features_place(all, row).start, ==, row * SPAN / 2);
-        g_autoptr(Features) one = extract(&spec, samples + row * SPAN / 2, SPAN, FRAMING_TIMELINE, 1);
+        g_autoptr(Features) one =
+            extract(&spec, samples + row * SPAN / 2, SPAN, FRAMING_TIMELINE, 1);
         g_assert_cmpmem(one->rows->values, CEPSTRA * sizeof(float), rows_values(all->rows, row),
                         CEPSTRA * sizeof(float));
     }
@@ -74,18 +75,23 @@ static void test_context_is_the_neighbours_mean(void)
 {
     const size_t count = 1200000;
     g_autofree float *samples = test_sound("noise", 2, count);
+    for (size_t i = 0; i < count; i++)
+        samples[i] *= i / 20000 % 2 ? 1 : 0.1F;
     const FeatureSpec plain = spec_of("mfcc", 0), wide = spec_of("mfcc", 3);
     g_autoptr(Features) own = extract(&plain, samples, count, FRAMING_TIMELINE, 2);
     g_autoptr(Features) both = extract(&wide, samples, count, FRAMING_TIMELINE, 2);
     g_assert_cmpuint(both->rows->count, ==, own->rows->count);
     for (size_t row = 0; row < own->rows->count; row++) {
         const size_t from = row < 3 ? 0 : row - 3, end = MIN(own->rows->count, row + 4);
-        double sum = 0;
-        for (size_t other = from; other < end; other++)
-            sum += rows_values(own->rows, other)[1];
+        double sum = 0, total = 0;
+        for (size_t other = from; other < end; other++) {
+            const double weight = pow(2, features_place(own, other).level_db / 12);
+            sum += weight * rows_values(own->rows, other)[1];
+            total += weight;
+        }
         g_assert_cmpfloat(rows_values(both->rows, row)[1], ==, rows_values(own->rows, row)[1]);
-        g_assert_cmpfloat_with_epsilon(rows_values(both->rows, row)[CEPSTRA + 1],
-                                       sum / (double)(end - from), 1e-4);
+        g_assert_cmpfloat_with_epsilon(rows_values(both->rows, row)[CEPSTRA + 1], sum / total,
+                                       1e-4);
     }
 }
 
@@ -110,7 +116,8 @@ static void test_mfcc_statistics(void)
         for (int t = 0; t < windows; t++) {
             double values[2] = {rows_values(cepstra, (size_t)t)[c], 0};
             for (int k = -4; k <= 4; k++)
-                values[1] += (double)k * rows_values(cepstra, (size_t)(CLAMP(t, 4, windows - 5) + k))[c] / 60.0;
+                values[1] += (double)k *
+                             rows_values(cepstra, (size_t)(CLAMP(t, 4, windows - 5) + k))[c] / 60.0;
             for (int v = 0; v < 2; v++) {
                 sums[v] += values[v] / windows;
                 squares[v] += values[v] * values[v] / windows;
@@ -137,7 +144,8 @@ static void test_level_offset_and_padding(void)
     g_autoptr(Features) plain = extract(&spec, samples, count, FRAMING_CLIP, 1);
     g_autoptr(Features) padded = extract(&spec, altered, count + 2 * pad, FRAMING_CLIP, 1);
     assert_rows_near(plain->rows, padded->rows, 0.02);
-    g_assert_cmpint(features_place(padded, 0).start, ==, features_place(plain, 0).start + (int64_t)pad);
+    g_assert_cmpint(features_place(padded, 0).start, ==,
+                    features_place(plain, 0).start + (int64_t)pad);
 }
 
 static void test_odd_signals_are_finite(void)
