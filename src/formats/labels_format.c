@@ -160,6 +160,16 @@ bool reader_span(LabelReader *reader, const char *start, const char *end, bool b
            fail_at(error, place, "the end (%s) is before the start (%s)", end, start);
 }
 
+/* A spreadsheet's row of sums. The name alone, or the sums alone, could be a true span's. */
+static bool is_row_of_totals(const LabelReader *reader, TimelineSpan span)
+{
+    const double rounding_s = 0.01;
+    return fabs(span.start_s - reader->start_sum_s) < rounding_s &&
+           fabs(span.end_s - reader->end_sum_s) < rounding_s &&
+           g_regex_match_simple("tota|sum|som|gesamt|ergebnis", span.label,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 bool reader_add(LabelReader *reader, const char *recording, TimelineSpan span, GError **error)
 {
     if (++reader->count > LABELS_MOST_SPANS)
@@ -172,6 +182,11 @@ bool reader_add(LabelReader *reader, const char *recording, TimelineSpan span, G
     if (strlen(span.label) > LABEL_LONGEST)
         return fail_at(error, &reader->place, "the label is past the limit of %d bytes",
                        LABEL_LONGEST);
+    if (is_row_of_totals(reader, span))
+        return fail_at(error, &reader->place, "'%s' is a row of totals, not a span; remove it",
+                       span.label);
+    reader->start_sum_s += span.start_s;
+    reader->end_sum_s += span.end_s;
     if (reader->translate)
         span.label = reader->translate(span.label);
     span.label = g_string_chunk_insert_const(reader->texts, span.label);

@@ -15,6 +15,7 @@ typedef struct {
     GHashTable *spans;      /* a name → its GArray of TimelineSpan */
     GStringChunk *texts;
     size_t count;
+    double start_sum_s, end_sum_s;               /* over the spans so far */
     const char *(*translate)(const char *label); /* a format's words into ours, or NULL */
 } LabelReader;
 

@@ -86,6 +86,8 @@ static void test_faults(void)
 {
     static const char *const cases[][3] = {
         {"a.csv", "5,10,music\n", "a.csv: line 1: with the label 'music', 10 may be an end or a"},
+        {"a.csv", "labels\tstart\tstop\nmale\t1\t4\nmusic\t4\t9\nTotal\t5\t13\n",
+         "line 4: 'Total' is a row of totals"},
         {"a.txt", "Good evening.\n", "a.txt: not a label file"},
         {"a.txt", "n/a\t2\tx\n3\t4\tx\n", "line 1: the start 'n/a' is not a time"},
         {"a.csv", "#DIV/0!,2,m\n3,4,s\n", "line 1: expected start, duration"},
