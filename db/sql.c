@@ -35,7 +35,9 @@ static bool succeeded(Sql *sql, int code)
         return true;
     if (code == SQLITE_BUSY)
         return fail(sql_error(sql), "%s: another program keeps it locked", sql->path);
-    const int number = sqlite3_system_errno(sql->db);
+    int number = sqlite3_system_errno(sql->db);
+    if (!number && code == SQLITE_IOERR) /* a failed commit leaves it with the file alone */
+        sqlite3_file_control(sql->db, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
     const bool from_system = number && (code == SQLITE_CANTOPEN || code == SQLITE_IOERR);
     return fail(sql_error(sql), "%s: %s", sql->path,
                 from_system ? g_strerror(number) : sqlite3_errmsg(sql->db));

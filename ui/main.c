@@ -1,4 +1,5 @@
 #include "src/base/blas.h"
+#include "src/base/cpu.h"
 #include "ui/jobs/shell.h"
 #include "ui/tui/workbench.h"
 
@@ -28,7 +29,9 @@ int main(int argc, char **argv)
         invocation_parse((const char *const *)argv + (argc > 0), NULL, &error);
     if (!invocation)
         return shell_report(error);
-    g_autoptr(Pool) pool = pool_new(invocation->threads);
+    const int threads = cpu_useful_threads(invocation->threads);
+    blas_expect(threads);
+    g_autoptr(Pool) pool = pool_new(threads);
     if (!invocation->command && !invocation->help && !invocation->version)
         return open_workbench(invocation, pool, NULL);
 

@@ -7,9 +7,14 @@
 #include <glib.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
 
 static const char *const LIBRARY = "libopenblas.so.0";
 
+static const size_t BUFFER_BYTES = 129 << 20; /* what it maps for each caller, and a margin */
+
+static int callers = 1;
 static pthread_once_t loading = PTHREAD_ONCE_INIT;
 static void *library;
 static __typeof__(cblas_sgemm) *sgemm;
@@ -31,10 +36,42 @@ static void *find(const char *name)
     return routine;
 }
 
+void blas_expect(int threads)
+{
+    callers = threads;
+}
+
+static void need_room(void)
+{
+    void *room = mmap(NULL, BUFFER_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (room == MAP_FAILED)
+        g_error("out of memory: %zu bytes", BUFFER_BYTES);
+    munmap(room, BUFFER_BYTES);
+}
+
+/* Where OpenBLAS cannot map a buffer it tries again for ever. It keeps those that it has, so under
+ * a limit on the address space they are mapped now, while a lack of room can be reported. */
+static void reserve_buffers(void)
+{
+    void *(*take)(int) = find("blas_memory_alloc");
+    void (*release)(void *) = find("blas_memory_free");
+    g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(release);
+    for (int i = 0; i < callers; i++) {
+        need_room();
+        g_ptr_array_add(buffers, take(0));
+    }
+}
+
 static void load(void)
 {
+    struct rlimit space;
+    const bool limited = getrlimit(RLIMIT_AS, &space) == 0 && space.rlim_cur != RLIM_INFINITY;
+    if (limited)
+        need_room();
     library = dlopen(LIBRARY, RTLD_LAZY | RTLD_LOCAL);
     sgemm = find("cblas_sgemm");
+    if (limited)
+        reserve_buffers();
 }
 
 void *blas_routine(const char *name)

@@ -9,6 +9,9 @@
 /* Sets OpenBLAS's environment. Call it first in main, before any thread starts. */
 void blas_prepare(void);
 
+/* Says how many threads may call at once. Call it before any does. */
+void blas_expect(int threads);
+
 /* A matrix as stored; `transposed` makes an operation read it the other way round. */
 typedef struct {
     const float *values;

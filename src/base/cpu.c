@@ -4,8 +4,12 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, THREADS_ALWAYS_ALLOWED = 8 };
+
+/* A thread reserves 200 MiB for its stack, malloc's arena and OpenBLAS, before any data. */
+static const rlim_t ADDRESS_SPACE_PER_THREAD = 512 << 20;
 
 static Isa best_isa(void)
 {
@@ -49,4 +53,13 @@ unsigned cpu_cores(void)
     cpu_set_t allowed;
     return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed)
                                                                : g_get_num_processors();
+}
+
+int cpu_useful_threads(int wanted)
+{
+    struct rlimit space = {.rlim_cur = RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &space);
+    const rlim_t fitting = MAX(space.rlim_cur / ADDRESS_SPACE_PER_THREAD, 1);
+    const unsigned running = MAX(2 * cpu_cores(), THREADS_ALWAYS_ALLOWED);
+    return (int)MIN(MIN(fitting, running), (rlim_t)wanted);
 }

@@ -14,6 +14,10 @@ const char *cpu_isa_name(Isa isa);
 /* The cores that this process may run on, which a scheduler may have narrowed. */
 unsigned cpu_cores(void);
 
+/* How many of `wanted` threads to start: few more than the cores, and no more than a limit on the
+ * address space has room for. */
+int cpu_useful_threads(int wanted);
+
 /* Zeroed floats aligned for any vector; release them with free(). */
 float *cpu_floats(size_t count);
 

@@ -8,6 +8,8 @@
 #include "src/base/rows.h"
 #include "src/base/task.h"
 
+enum { CLASSES_MAX = 1000 };
+
 typedef struct Classifier Classifier;
 typedef struct ClassifierKind ClassifierKind;
 

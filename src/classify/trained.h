@@ -4,7 +4,7 @@
 #include "src/classify/confidence.h"
 #include "src/classify/kind.h"
 
-enum { CLASSES_MAX = 1000, SCORERS_MAX = 32 };
+enum { SCORERS_MAX = 32 };
 
 struct Classifier {
     int classes;

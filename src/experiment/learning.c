@@ -192,6 +192,15 @@ Dictionary *lesson_learn(const Lesson *lesson, bool *complete, Task *task, GErro
                    count, settings_int(lesson->settings, SETTING_ATOMS), DICTIONARY_MOST_ATOMS);
         return NULL;
     }
+    const int atoms = settings_int(lesson->settings, SETTING_ATOMS),
+              frame = settings_int(lesson->settings, SETTING_FRAME);
+    if ((double)count * atoms * frame > DICTIONARY_MOST_LEARNED_VALUES) {
+        fail_usage(error,
+                   "%zu atoms of %d samples are more than the %d values that can be learned; lower "
+                   "--atoms, --parts or --frame",
+                   count * (size_t)atoms, frame, DICTIONARY_MOST_LEARNED_VALUES);
+        return NULL;
+    }
     const Hash key = lesson_key(lesson);
     g_autoptr(Dictionary) dictionary = stored_dictionary(lesson->store, key);
     if (dictionary)

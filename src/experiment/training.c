@@ -95,6 +95,9 @@ bool method_check(const Method *method, const Design *design, GError **error)
     if (classes < 2)
         return fail_usage(error, "%s has only the class '%s'; a classifier needs two or more",
                           design->split->corpus->name, (const char *)design->classes->pdata[0]);
+    if (classes > CLASSES_MAX)
+        return fail_usage(error, "%s has %zu classes; a classifier takes %d at most",
+                          design->split->corpus->name, classes, CLASSES_MAX);
     if (method->own_dictionary && !traits.fitted)
         return fail_usage(error,
                           "--own-dictionary needs features that use a dictionary, such as "

@@ -6,7 +6,11 @@
 #include "src/base/rows.h"
 #include "src/base/table.h"
 
-enum { DICTIONARY_MOST_ATOMS = 200000, DICTIONARY_LONGEST_ATOM = 8192 };
+enum {
+    DICTIONARY_MOST_ATOMS = 200000,
+    DICTIONARY_LONGEST_ATOM = 8192,
+    DICTIONARY_MOST_LEARNED_VALUES = 1 << 26
+};
 
 /* A run of atoms. A class's parts are consecutive. */
 typedef struct {

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -41,6 +42,19 @@ static void catch_interrupts(Progress *progress)
         if (before.sa_handler != SIG_IGN) /* as under nohup */
             sigaction(signals[i], &action, NULL);
     }
+}
+
+/* GLib aborts when memory runs out. Nothing can be unwound from there, but the workspace is as safe
+ * as after a kill, so the user gets a plain failure in place of a core dump. */
+static void report_fatal(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if (!strstr(message, "failed to allocate") && !strstr(message, "out of memory")) {
+        g_log_default_handler(domain, level, message, data);
+        return;
+    }
+    fputs("atomscope: out of memory; allow more, or use fewer --threads or smaller settings\n",
+          stderr);
+    _exit(EXIT_FAILURE);
 }
 
 static void print_message(const char *prefix, const char *text)
@@ -140,6 +154,7 @@ int shell_run(const Invocation *invocation, Pool *pool, Wish *wish)
     pthread_mutex_init(&shell.terminal, NULL);
     runner_init(runner, pool);
     catch_interrupts(runner->progress);
+    const GLogFunc usual_logger = g_log_set_default_handler(report_fatal, NULL);
     const bool watched =
         !shell.quiet && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb");
     Ticker *ticker = watched ? ticker_start(BAR_MILLISECONDS, draw_bar, &shell) : NULL;
@@ -147,6 +162,7 @@ int shell_run(const Invocation *invocation, Pool *pool, Wish *wish)
     const bool done = runner_run(runner, invocation, &error);
     ticker_stop(ticker);
     catch_interrupts(NULL);
+    g_log_set_default_handler(usual_logger, NULL);
 
     take_terminal(&shell);
     int status = progress_failures(runner->progress) ? EXIT_FAILURE : EXIT_SUCCESS;
