@@ -113,7 +113,8 @@ static void draw_breadcrumb(const Bench *bench, Cells *cells, Rect line)
     if (!status)
         trail.width = line.width;
     draw_trail(bench->stacks[bench->tab], cells, &trail, trail.width - 2);
-    rect_take_left(&line, trail.x - line.x + (trail.width == 0 && status));
+    rect_take_left(&line, trail.x - line.x);
+    rect_take_left(&line, trail.width == 0 && line.width != status_width - 2);
     if (status)
         draw_text(cells, &line, STYLE(0), "%s", status);
 }

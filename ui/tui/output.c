@@ -31,11 +31,22 @@ static bool copy(G_GNUC_UNUSED Load *load, G_GNUC_UNUSED Task *task, void *data,
     return true;
 }
 
+/* A comparison is too wide for most screens, and its verdicts come last. */
+static const char *columns_for(const Table *table)
+{
+    return table_find(table, "clip_beyond_chance") < 0
+               ? NULL
+               : "other=row,differs*,snr_db=SNR?,clip_gain,clip_beyond_chance=beyond chance,"
+                 "frame_gain,frame_beyond_chance=beyond chance,uses_test_labels,baseline?,clip_p?,"
+                 "frame_p?,fixed?,broken?,clips?,groups?";
+}
+
 static void copied(View *view, void *data)
 {
     OutputView *self = (OutputView *)view;
     sheet_free(self->sheet);
-    view->sheet = self->sheet = sheet_new(view, (SheetOptions){0});
+    view->sheet = self->sheet =
+        sheet_new(view, (SheetOptions){.columns = columns_for(((Copying *)data)->copy)});
     sheet_set_table(self->sheet, g_steal_pointer(&((Copying *)data)->copy));
     view->ready = true;
 }

@@ -48,10 +48,12 @@ static char *preview_dataset(const char *path, Progress *progress)
             g_hash_table_add(groups, (void *)entry->group);
     }
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%u clips in %d class%s", listing->entries->len, g_tree_nnodes(classes),
+    g_string_printf(text, "%u clip%s in %d class%s", listing->entries->len,
+                    plural(listing->entries->len), g_tree_nnodes(classes),
                     g_tree_nnodes(classes) == 1 ? "" : "es");
     if (g_hash_table_size(groups))
-        g_string_append_printf(text, ", %u groups", g_hash_table_size(groups));
+        g_string_append_printf(text, ", %u group%s", g_hash_table_size(groups),
+                               plural(g_hash_table_size(groups)));
     g_autofree char *manifest = g_build_filename(path, "manifest.csv", NULL);
     if (g_file_test(manifest, G_FILE_TEST_IS_REGULAR))
         g_string_append(

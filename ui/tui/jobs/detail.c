@@ -26,7 +26,8 @@ static Figure *curves_of(Progress *progress)
         g_autofree Point *points = g_new(Point, curve->len);
         for (guint i = 0; i < curve->len; i++)
             points[i] = (Point){i + 1, g_array_index(curve, double, i)};
-        panel_add_line(panel, NULL, points, NULL, curve->len);
+        g_autofree char *name = g_strdup_printf("part %d", series + 1);
+        panel_add_line(panel, name, points, NULL, curve->len);
     }
     return figure;
 }
