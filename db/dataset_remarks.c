@@ -3,8 +3,8 @@
 /* The balanced accuracy from which a trait counts as giving a class away. */
 static const double TELLING = 0.95;
 
-static void remark_on_state(const Roster *roster, ClipState state, const char *remark,
-                            Progress *progress)
+static void remark_on_state(const Roster *roster, ClipState state, const char *of_one,
+                            const char *of_many, Progress *progress)
 {
     const Member *first = NULL;
     size_t count = 0;
@@ -12,9 +12,9 @@ static void remark_on_state(const Roster *roster, ClipState state, const char *r
         if (roster_member(roster, i)->state == state && count++ == 0)
             first = roster_member(roster, i);
     if (first)
-        progress_notice(progress, NOTICE_WARNING, "%s: %zu, %s%s%s%s", remark, count,
-                        count > 1 ? "such as " : "", first->file, first->twin ? " = " : "",
-                        first->twin ? first->twin : "");
+        progress_notice(progress, NOTICE_WARNING, "%zu %s%s%s%s%s", count,
+                        count == 1 ? of_one : of_many, count == 1 ? ": " : ", such as ",
+                        first->file, first->twin ? " = " : "", first->twin ? first->twin : "");
 }
 
 typedef char *TraitFn(const Survey *survey);
@@ -103,9 +103,10 @@ static void remark_on_trait(const Roster *roster, const char *what, TraitFn *tra
 
 void roster_remark(const Roster *roster, Progress *progress)
 {
-    remark_on_state(roster, CLIP_SILENT, "silent clips, which experiments leave out", progress);
-    remark_on_state(roster, CLIP_DUPLICATE, "duplicate clips, which share their twin's group",
-                    progress);
+    remark_on_state(roster, CLIP_SILENT, "clip is silent and left out of experiments",
+                    "clips are silent and left out of experiments", progress);
+    remark_on_state(roster, CLIP_DUPLICATE, "clip is a duplicate and joins its twin's group",
+                    "clips are duplicates and join their twins' groups", progress);
     remark_on_trait(roster, "sample rate", rate_of, progress);
     remark_on_trait(roster, "codec", codec_of, progress);
 }

@@ -44,9 +44,7 @@ static bool list_origin(Workspace *workspace, Roster *fresh, guint index, bool f
                                .end_s = entry->end_s};
         g_array_append_val(fresh->members, member);
     }
-    if (listing->passed_over)
-        progress_notice(progress, NOTICE_INFO, "%s: files passed over, being no audio: %zu",
-                        given->path, listing->passed_over);
+    listing_note_passed_over(given->path, listing->passed_over, progress);
     return true;
 }
 

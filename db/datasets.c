@@ -178,8 +178,9 @@ static bool store_stamps(Workspace *workspace, const Roster *roster, const GArra
     return sql_end(sql, error);
 }
 
-static bool refresh(Workspace *workspace, Roster *roster, const char *name, Task *task,
-                    GError **error)
+/* `as_added` is false if another channel or track is read, whose content is bound to differ. */
+static bool refresh(Workspace *workspace, Roster *roster, const char *name, bool as_added,
+                    Task *task, GError **error)
 {
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(guint));
     g_autofree FileCheck *checks = g_new0(FileCheck, roster->members->len);
@@ -203,10 +204,14 @@ static bool refresh(Workspace *workspace, Roster *roster, const char *name, Task
         Member *member = roster_member(roster, place);
         g_autofree char *problem = checks[i].problem;
         member->problem = roster_keep(roster, problem);
-        if (problem && !all_gone)
+        if (problem && !as_added && !checks[i].missing)
+            progress_notice(task->progress, NOTICE_FAILURE, "%s; it is left out", problem);
+        else if (problem && !all_gone)
             progress_notice(task->progress, NOTICE_FAILURE,
                             "%s; it is left out, and `dataset rescan %s` repairs the dataset",
                             problem, name);
+        if (!as_added)
+            continue;
         if (!hash_equal(checks[i].source.content, member->facts.survey.content))
             progress_notice(task->progress, NOTICE_WARNING,
                             "%s has changed, and is used as it is now; `dataset rescan %s` "
@@ -226,8 +231,19 @@ static bool refresh(Workspace *workspace, Roster *roster, const char *name, Task
 
 Corpus *dataset_load(Workspace *workspace, const char *name, Task *task, GError **error)
 {
+    return dataset_load_channel(workspace, name, 0, 0, task, error);
+}
+
+Corpus *dataset_load_channel(Workspace *workspace, const char *name, int channel, int track,
+                             Task *task, GError **error)
+{
     g_autoptr(Roster) roster = roster_load(workspace, name, error);
-    if (!roster || !refresh(workspace, roster, name, task, error))
+    for (size_t i = 0; roster && i < roster->origins->len; i++) {
+        DatasetOrigin *given = &roster_origin(roster, i)->given;
+        given->channel = channel ? channel : given->channel;
+        given->track = track ? track : given->track;
+    }
+    if (!roster || !refresh(workspace, roster, name, !channel && !track, task, error))
         return NULL;
     g_autoptr(Corpus) corpus = roster_corpus(roster, name);
     if (!corpus->items->len) {
@@ -240,8 +256,8 @@ Corpus *dataset_load(Workspace *workspace, const char *name, Task *task, GError 
         faulty += state == CLIP_SILENT || state == CLIP_UNREADABLE;
     }
     if (faulty)
-        progress_notice(task->progress, NOTICE_INFO,
-                        "%s: clips left out as silent or unreadable: %zu", name, faulty);
+        progress_notice(task->progress, NOTICE_INFO, "%s: left out %zu silent or unreadable clip%s",
+                        name, faulty, plural(faulty));
     return g_steal_pointer(&corpus);
 }
 

@@ -33,6 +33,11 @@ Table *dataset_clips(Workspace *workspace, const char *name, GError **error);
  * times have changed is hashed again, and one that is gone is left out with a failure notice. */
 Corpus *dataset_load(Workspace *workspace, const char *name, Task *task, GError **error);
 
+/* The same, with this channel and track in place of those that it was added with; 0 keeps either.
+ */
+Corpus *dataset_load_channel(Workspace *workspace, const char *name, int channel, int track,
+                             Task *task, GError **error);
+
 /* The path belongs to the caller. The content is zero if the file has been touched. */
 bool dataset_clip_source(Workspace *workspace, int64_t clip, Source *source, GError **error);
 

@@ -190,8 +190,9 @@ static void check_audio(Check *check)
         check->faults += stale;
         if (stale)
             progress_notice(check->task->progress, NOTICE_WARNING,
-                            "clips whose files are gone or touched: %zu; run `dataset rescan %s`",
-                            stale, column_text(row, 0));
+                            "%zu %s gone or touched; run `dataset rescan %s`", stale,
+                            stale == 1 ? "clip's file is" : "clips' files are",
+                            column_text(row, 0));
     }
     judge_sql(check, sql);
 }

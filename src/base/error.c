@@ -62,9 +62,16 @@ bool fail_unknown(GError **error, const char *what, const char *name, const char
     for (; choices[count]; count++)
         if (edit_distance(name, choices[count]) < edit_distance(name, nearest))
             nearest = choices[count];
-    if (count == 1 || count > MOST_CHOICES_LISTED)
-        return fail_usage(error, "unknown %s '%s'; did you mean '%s'?", what, name, nearest);
+    const bool slip = 2 * edit_distance(name, nearest) <= MAX(strlen(name), strlen(nearest)) + 1;
+    if (count > MOST_CHOICES_LISTED || (count == 1 && slip))
+        return fail_usage(error,
+                          slip ? "unknown %s '%s'; did you mean '%s'?"
+                               : "unknown %s '%s'; the nearest is '%s'",
+                          what, name, nearest);
     g_autofree char *all = g_strjoinv(", ", (char **)choices);
+    if (!slip)
+        return fail_usage(error, "unknown %s '%s'; there %s: %s", what, name,
+                          count == 1 ? "is only" : "are", all);
     return fail_usage(error, "unknown %s '%s'; did you mean '%s'? (one of: %s)", what, name,
                       nearest, all);
 }

@@ -20,7 +20,14 @@ bool fail_as(GError **error, ErrorKind kind, const char *format, ...) G_GNUC_PRI
 /* "path: what errno says". */
 bool fail_errno(GError **error, const char *path);
 
-/* A usage error for a `name` that is none of `choices` (NULL-terminated), naming the nearest. */
+/* A usage error for a `name` that is none of `choices` (NULL-terminated). It names the nearest if
+ * that is a likely slip, and lists the choices if they are few. */
 bool fail_unknown(GError **error, const char *what, const char *name, const char *const *choices);
+
+/* The ending of a regular noun after `count`: "" or "s". */
+static inline const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
 
 bool error_is(const GError *error, ErrorKind kind);

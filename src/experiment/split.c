@@ -320,10 +320,10 @@ Split *split_against(const Corpus *training, const Corpus *test, Progress *progr
         return NULL;
     }
     if (shared)
-        progress_notice(progress, NOTICE_WARNING,
-                        "%s: %zu clips are left out of the test, since their recordings or groups "
-                        "are in the training data",
-                        test->name, shared);
+        progress_notice(
+            progress, NOTICE_WARNING,
+            "%s: left out %zu test clip%s whose recording or group is in the training data",
+            test->name, shared, plural(shared));
     corpus_finish(both);
     Split *split = split_new(both, g_strdup_printf("tested on %s", test->name));
     split->owned = g_steal_pointer(&both);

@@ -43,4 +43,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
 /* Appends the paths of the audio files under `folder`, sorted, and counts the other files. */
 bool listing_find_audio(const char *folder, GPtrArray *paths, size_t *passed_over,
                         Progress *progress, GError **error);
+void listing_note_passed_over(const char *folder, size_t count, Progress *progress);
 bool listing_is_audio_name(const char *name);

@@ -126,6 +126,13 @@ bool scan_folder(const char *folder, GPtrArray *audio, GPtrArray *others, size_t
     return ok;
 }
 
+void listing_note_passed_over(const char *folder, size_t count, Progress *progress)
+{
+    if (count)
+        progress_notice(progress, NOTICE_INFO, "%s: passed over %zu %s not audio", folder, count,
+                        count == 1 ? "file that is" : "files that are");
+}
+
 bool listing_find_audio(const char *folder, GPtrArray *paths, size_t *passed_over,
                         Progress *progress, GError **error)
 {

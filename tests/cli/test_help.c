@@ -34,8 +34,9 @@ static void test_every_command_has_help(void)
 
 static void test_options_go_anywhere(void)
 {
-    const char *const lines[] = {"-w a.db --seed 3 dataset show x", "dataset -w a.db show --seed=3 x",
-                                 "dataset show x --workspace a.db --seed 3"};
+    const char *const lines[] = {
+        "-w a.db --seed 3 dataset show x", "dataset -w a.db show --seed=3 x",
+        "dataset show x --workspace a.db --seed 3", "--clips -w a.db dataset --seed 3 show x"};
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++) {
         g_autoptr(Invocation) parsed = invocation_parse_line(lines[i], NULL, NULL);
         g_assert_cmpstr(parsed->command->name, ==, "dataset show");
@@ -47,12 +48,14 @@ static void test_options_go_anywhere(void)
 
 static char *completed(const char *words)
 {
-    g_autofree char *script = g_strdup_printf(
-        ". ./completion; COMP_WORDS=(\"$0\" %s); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _atomscope; "
-        "echo \"${COMPREPLY[*]}\"", words);
+    g_autofree char *script = g_strdup_printf(". ./completion; COMP_WORDS=(\"$0\" %s); "
+                                              "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _atomscope; "
+                                              "echo \"${COMPREPLY[*]}\"",
+                                              words);
     const char *const command[] = {"bash", "-c", script, test_program(), NULL};
     char *out = NULL;
-    g_assert_true(g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, NULL, NULL, NULL));
+    g_assert_true(g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out,
+                               NULL, NULL, NULL));
     return g_strchomp(out);
 }
 

@@ -199,7 +199,7 @@ static void test_training_audio_is_not_tested(void)
     test_write_sound("held/music/copy.wav", "music", hash_of("corpus/music/0.wav").low, 1.1);
     g_auto(Ran) ran = run_program("evaluate corpus --test held --features sar --classifier lda");
     g_assert_cmpint(ran.status, ==, 0);
-    assert_contains(ran.err, "1 clips are left out");
+    assert_contains(ran.err, "left out 1 test clip whose");
     g_autoptr(Table) clips = run_table("show last --part clips");
     g_assert_cmpuint(table_rows(clips), ==, 6);
     run_refused(2, "no clip is left", "evaluate corpus --test corpus");

@@ -60,10 +60,10 @@ static void test_odd_files(void)
     test_write_wav("audio/speech/zeros.wav", (float[SAMPLES]){0}, SAMPLES, 16000);
     g_assert_cmpint(link("audio/speech/0.wav", "audio/speech/copy.wav"), ==, 0);
     g_autofree char *said = must_add(workspace, "d", "audio");
-    assert_contains(said, "passed over, being no audio: 1");
+    assert_contains(said, "passed over 1 file that is not audio");
     assert_contains(said, "broken.wav");
     assert_contains(said, "speech/copy.wav = speech/0.wav");
-    assert_contains(said, "silent clips");
+    assert_contains(said, "silent and left out");
     assert_clip(workspace, "d", "music/broken.wav", "state", "unreadable");
     assert_clip(workspace, "d", "speech/zeros.wav", "state", "silent");
     assert_clip(workspace, "d", "speech/copy.wav", "state", "duplicate");
@@ -71,7 +71,7 @@ static void test_odd_files(void)
         g_autofree char *name = g_build_filename("music", names[i], NULL);
         assert_clip(workspace, "d", name, "state", "ok");
     }
-    load_hash(workspace, 13, "silent or unreadable: 2");
+    load_hash(workspace, 13, "2 silent or unreadable clips");
 
     g_autoptr(Table) classes = dataset_classes(workspace, "d", NULL);
     g_assert_cmpstr(table_get(classes, 1, "class").text, ==, "speech");

@@ -6,7 +6,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-enum { MOST_CHANNEL = 1024 };
+enum { MOST_CHANNEL = 64, MOST_TRACK = 1024 };
 
 Call call_begin(const Invocation *invocation, Host *host, Task task, int depth)
 {
@@ -115,6 +115,14 @@ bool call_print(Call *call, const char *text, GError **error)
                              : call->host->text(call->host, text, error);
 }
 
+/* Plain text under one of these names would only fail later, in the program that opens it. */
+static bool names_foreign_format(const char *path)
+{
+    return g_regex_match_simple(
+        "\\.(xlsx?|ods|docx?|html?|xml|parquet|mat|npz|h5|jpe?g|gif|tiff?|eps|gz|zip)$", path,
+        G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 bool call_check_output(Call *call, GError **error)
 {
     if (!writes_file(call))
@@ -126,6 +134,11 @@ bool call_check_output(Call *call, GError **error)
     if (listing_is_audio_name(typed) && !(command->flags & COMMAND_OWN_OUTPUT))
         return fail_usage(error, "-o %s: that is a recording's name, and %s writes a table", typed,
                           command->name);
+    if (names_foreign_format(typed))
+        return fail_usage(error,
+                          "-o %s: tables are written as .csv, .json, .md, .tex or .txt, and "
+                          "figures as .png, .svg or .pdf",
+                          typed);
     const char *path = call_output_path(call, typed, error);
     if (!path)
         return false;
@@ -269,7 +282,7 @@ bool call_source(Call *call, const char *typed, Source *source, GError **error)
     if (g_str_equal(typed, "-") && call->host->owns_terminal)
         return fail_usage(error, "there is no standard input in the workbench; name a file");
     return call_integer(call, "channel", 1, MOST_CHANNEL, &source->channel, error) &&
-           call_integer(call, "track", 1, MOST_CHANNEL, &source->track, error);
+           call_integer(call, "track", 1, MOST_TRACK, &source->track, error);
 }
 
 bool call_run(Call *call, const char *const *words, bool silent, double share, GError **error)

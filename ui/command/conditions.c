@@ -20,8 +20,8 @@ const Option mixing_options[] = {
 
 const Option training_options[] = {
     {"features", VALUE_FEATURES, "SET,…", "best", "the feature sets; + joins them", NULL, 0},
-    {"classifier", VALUE_CHOICE, "KIND,…", "svm", "lda, linear (SVM) or svm (RBF)",
-     "lda,linear,svm", 0},
+    {"classifier", VALUE_CHOICE, "KIND,…", NULL,
+     "lda, linear (SVM) or svm (RBF) (default: svm, but linear for codes)", "lda,linear,svm", 0},
     {"train-snr", VALUE_TEXT, "DB,…", "clean",
      "train one model on the clips at all these levels of noise", "clean,0,-5,-10,-15,-20", 0},
     {"detect", VALUE_TEXT, "CLASS", NULL, "make the task this class against the rest", NULL, 0},
@@ -76,6 +76,9 @@ static bool parse_range(const Call *call, const char *option, double least, doub
         if (!number_parse(option, typed, least, most, &range[i], error))
             return false;
     }
+    const double from = fmin(range[0], range[1]), to = fmax(range[0], range[1]);
+    range[0] = from;
+    range[1] = to;
     return true;
 }
 
@@ -88,6 +91,24 @@ static unsigned parse_augment(Call *call)
         if (g_strv_contains(asked, kinds[bit]) || g_strv_contains(asked, "all"))
             flags |= 1U << bit;
     return flags;
+}
+
+static bool has_noise(Call *call, const char *option)
+{
+    return call_has(call, option) && g_ascii_strcasecmp(call_text(call, option), "clean") != 0;
+}
+
+/* A result must not seem to have been made under a condition that played no part. */
+static void warn_of_idle_options(Call *call)
+{
+    const bool has_levels = call_text(call, "train-snr") != NULL;
+    if (call_has(call, "noise") && has_levels && !has_noise(call, "snr") &&
+        !has_noise(call, "train-snr") && !(parse_augment(call) & AUGMENT_NOISE))
+        call_warn(call, "--noise adds nothing without a level, given by --snr or --train-snr");
+    if (call_has(call, "copies") && !call_has(call, "augment"))
+        call_warn(call, "--copies does nothing without --augment");
+    if (call_has(call, "mix-db") && !call_has(call, "mix"))
+        call_warn(call, "--mix-db does nothing without --mix");
 }
 
 bool call_setup(Call *call, Setup *setup, GError **error)
@@ -106,12 +127,13 @@ bool call_setup(Call *call, Setup *setup, GError **error)
         !(setup->training_levels = call_levels(call, "train-snr", false, error)))
         return false;
     conditions->training_levels = setup->training_levels;
+    warn_of_idle_options(call);
     const char *noise = call_text(call, "noise");
     if (!noise || g_str_equal(noise, "white"))
         return true;
     conditions->noise = g_str_equal(noise, "pink") ? NOISE_PINK : NOISE_RECORDED;
-    if (conditions->noise == NOISE_RECORDED &&
-        !(conditions->noise_corpus = setup->noise_corpus = call_dataset(call, noise, error))) {
+    if (conditions->noise == NOISE_RECORDED && !(conditions->noise_corpus = setup->noise_corpus =
+                                                     call_dataset_as_added(call, noise, error))) {
         g_prefix_error(error, "--noise is white, pink or a dataset: ");
         return false;
     }

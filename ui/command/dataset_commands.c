@@ -171,7 +171,7 @@ static bool run_relabel(Call *call, GError **error)
     if (!workspace || !dataset_relabel(workspace, &g_array_index(ids, int64_t, 0), ids->len,
                                        call_operand(call, 1), error))
         return false;
-    call_note(call, "clips relabelled: %u", ids->len);
+    call_note(call, "%u clip%s relabelled", ids->len, plural(ids->len));
     return show_classes(call, workspace, error);
 }
 
@@ -183,7 +183,7 @@ static bool run_exclude(Call *call, GError **error)
     if (!workspace ||
         !dataset_exclude(workspace, &g_array_index(ids, int64_t, 0), ids->len, !undo, error))
         return false;
-    call_note(call, "clips %s: %u", undo ? "taken back" : "excluded", ids->len);
+    call_note(call, "%u clip%s %s", ids->len, plural(ids->len), undo ? "taken back" : "excluded");
     return show_classes(call, workspace, error);
 }
 

@@ -15,9 +15,16 @@ typedef struct {
     Call *call;
     const char *const *lists[SETTING_COUNT];
     const GArray *imported;
-    const char *features, *classifier;
+    const char *features, *classifier; /* the latter NULL for the usual one */
     GArray *variants;
 } Sweep;
+
+/* The RBF kernel's landmarks cover the sparse rows of codes poorly. */
+static const char *usual_classifier(const FeatureSpec *spec)
+{
+    const FeatureSet traits = feature_spec_traits(spec);
+    return traits.fitted && traits.short_frames ? "linear" : "svm";
+}
 
 static bool add_variant(Sweep *sweep, const size_t *choices, GError **error)
 {
@@ -30,7 +37,8 @@ static bool add_variant(Sweep *sweep, const size_t *choices, GError **error)
             return false;
     Method *method = &variant.method;
     if (!feature_spec_parse(sweep->features, &settings, sweep->imported, &method->spec, error) ||
-        !(method->kind = classifier_kind(sweep->classifier, error)))
+        !(method->kind = classifier_kind(
+              sweep->classifier ? sweep->classifier : usual_classifier(&method->spec), error)))
         return false;
     const unsigned used =
         feature_spec_traits(&method->spec).settings | SETTING_BIT(SETTING_MAX_ROWS);
@@ -66,9 +74,10 @@ static GArray *call_variants(Call *call, GError **error)
     for (Setting s = 0; s < SETTING_COUNT; s++)
         sweep.lists[s] = call_list(call, setting_table[s].option);
     for (const char *const *features = call_list(call, "features"); *features; features++) {
-        for (const char *const *kind = call_list(call, "classifier"); *kind; kind++) {
+        const char *const *kinds = call_list(call, "classifier");
+        for (size_t i = 0; i < MAX(g_strv_length((char **)kinds), 1); i++) {
             sweep.features = *features;
-            sweep.classifier = *kind;
+            sweep.classifier = kinds[i];
             if (!add_sweep(&sweep, error))
                 return NULL;
         }
@@ -216,7 +225,8 @@ const Command evaluate_commands[] = {
         .arguments = {{"DATASET", VALUE_DATASET, false, false}},
         .options = {training_options, EVALUATE_OPTIONS, mixing_options},
         .settings = SETTINGS_ALL,
-        .flags = COMMAND_JOB | COMMAND_SEEDED | COMMAND_SWEEPS | COMMAND_FIGURE | COMMAND_PIVOTS,
+        .flags = COMMAND_JOB | COMMAND_SEEDED | COMMAND_SWEEPS | COMMAND_FIGURE | COMMAND_PIVOTS |
+                 COMMAND_AUDIO,
         .run = run_evaluate,
     },
     {
@@ -230,7 +240,7 @@ const Command evaluate_commands[] = {
         .arguments = {{"MODEL", VALUE_TEXT, false, false}, {"DATASET", VALUE_DATASET, true, false}},
         .options = {training_options, mixing_options, TRAIN_OPTIONS},
         .settings = SETTINGS_ALL,
-        .flags = COMMAND_JOB | COMMAND_SEEDED,
+        .flags = COMMAND_JOB | COMMAND_SEEDED | COMMAND_AUDIO,
         .run = run_train,
     },
     {0},

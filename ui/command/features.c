@@ -169,8 +169,9 @@ static bool finish(Call *call, Work *work, GError **error)
     }
     if ((work->array && !staged_commit(work->array, error)) || !staged_commit(work->csv, error))
         return false;
-    call_note(call, "wrote %zu rows of %d features to %s%s%s", work->total_rows, work->columns,
-              call_text(call, "output"), work->array ? ", and their index to " : "",
+    call_note(call, "wrote %zu row%s of %d features to %s%s%s", work->total_rows,
+              plural(work->total_rows), work->columns, call_text(call, "output"),
+              work->array ? ", and their index to " : "",
               work->array ? staged_path(work->csv) : "");
     return true;
 }

@@ -104,8 +104,8 @@ static bool save_rows(Call *call, const Corpus *corpus, Features *const *dealt, 
     for (size_t i = 0; i < values->len; i++)
         keys[i] = imported_key(set.content, keys[i]);
     if (values->len < corpus->items->len)
-        call_warn(call, "%u clips of %s have no rows in the index",
-                  corpus->items->len - values->len, corpus->name);
+        call_warn(call, "the index has no rows for %u of the %u clips of %s",
+                  corpus->items->len - values->len, corpus->items->len, corpus->name);
     return known && imported_save(call->writer, set, keys, (GVariant *const *)values->pdata,
                                   values->len, error);
 }

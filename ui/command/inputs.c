@@ -28,7 +28,7 @@ bool invocation_names_dataset(const Invocation *invocation, const char *word)
     return names && g_strv_contains((const char *const *)names, word);
 }
 
-Corpus *call_dataset(Call *call, const char *name, GError **error)
+static Corpus *load_dataset(Call *call, const char *name, int channel, int track, GError **error)
 {
     Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
     g_auto(GStrv) names = workspace ? dataset_names(workspace, error) : NULL;
@@ -47,9 +47,22 @@ Corpus *call_dataset(Call *call, const char *name, GError **error)
         return NULL;
     }
     Task part = task_part(&call->task, 0.05);
-    Corpus *corpus = dataset_load(workspace, name, &part, error);
+    Corpus *corpus = dataset_load_channel(workspace, name, channel, track, &part, error);
     task_finish(&part);
     return corpus;
+}
+
+Corpus *call_dataset(Call *call, const char *name, GError **error)
+{
+    Source chosen;
+    return call_source(call, name, &chosen, error)
+               ? load_dataset(call, name, chosen.channel, chosen.track, error)
+               : NULL;
+}
+
+Corpus *call_dataset_as_added(Call *call, const char *name, GError **error)
+{
+    return load_dataset(call, name, 0, 0, error);
 }
 
 static bool add_folder(Call *call, Corpus *files, Source source, GError **error)
@@ -61,8 +74,8 @@ static bool add_folder(Call *call, Corpus *files, Source source, GError **error)
     if (paths->len == 0)
         progress_notice(call->task.progress, NOTICE_FAILURE, "%s: there is no audio in it",
                         source.path);
-    else if (passed_over)
-        call_note(call, "%s: passed over %zu files that are no audio", source.path, passed_over);
+    else
+        listing_note_passed_over(source.path, passed_over, call->task.progress);
     for (size_t i = 0; i < paths->len; i++) {
         source.path = paths->pdata[i];
         source.content = hash_of(source.path);

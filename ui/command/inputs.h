@@ -9,6 +9,9 @@
  * date, and the demo's recordings are added under "demo". */
 Corpus *call_dataset(Call *call, const char *name, GError **error);
 
+/* The same, but --channel and --track do not apply to it. */
+Corpus *call_dataset_as_added(Call *call, const char *name, GError **error);
+
 /* The operands from `first` on as a corpus of the one class "all", with the audio files of folders
  * in their place. Names are paths as typed. Nothing is opened, so contents are stand-ins that must
  * not reach a store, and lengths are 0. */

@@ -122,6 +122,12 @@ static GStrv next_words(const char *prefix)
     return (GStrv)g_ptr_array_free(words, false);
 }
 
+static bool fail_no_subcommand(GError **error, const char *first, char **seconds)
+{
+    g_autofree char *all = g_strjoinv(", ", seconds);
+    return fail_usage(error, "%s needs one of: %s", first, all);
+}
+
 /* A first word alone is the command of that name, or else its "list". */
 static bool take_command(Invocation *invocation, char ***words, GError **error)
 {
@@ -141,7 +147,7 @@ static bool take_command(Invocation *invocation, char ***words, GError **error)
         return fail_unknown(error, "subcommand", second, (const char *const *)seconds);
     invocation->command = bare ? bare : command_find(both);
     if (!invocation->command)
-        return fail_unknown(error, "subcommand", "", (const char *const *)seconds);
+        return fail_no_subcommand(error, first, seconds);
     if (named)
         drop_word(*words, 1);
     return take_options(invocation, words, false, error);
@@ -217,6 +223,38 @@ static bool apply_globals(Invocation *invocation, const Invocation *outer, GErro
     return valid;
 }
 
+/* Whether some command has this option, with a value that is the next word. */
+static bool takes_next_word(const char *word)
+{
+    for (size_t i = 0; command_at(i); i++) {
+        g_autoptr(GArray) options = all_options(command_at(i));
+        for (const Option *option = first_option(options); option->name; option++)
+            if (word[1] == '-'
+                    ? g_str_equal(word + 2, option->name)
+                    : word[1] && word[strlen(word) - 1] == option->letter && strlen(word) <= 3)
+                return option->kind != VALUE_NONE;
+    }
+    return false;
+}
+
+/* Moves the command's one or two words to the front, so that its own options may precede it too. */
+static void put_name_first(char **words)
+{
+    size_t placed = 1;
+    for (size_t at = 1; words[at] && placed <= 2 && !g_str_equal(words[at], "--"); at++) {
+        char *word = words[at];
+        if (word[0] == '-' && word[1]) {
+            at += words[at + 1] && takes_next_word(word);
+            continue;
+        }
+        g_autofree char *both = g_strconcat(words[1], " ", word, NULL);
+        if (placed == 2 && !command_find(both))
+            return;
+        memmove(words + placed + 1, words + placed, (at - placed) * sizeof *words);
+        words[placed++] = word;
+    }
+}
+
 Invocation *invocation_parse(const char *const *words, const Invocation *outer, GError **error)
 {
     g_autoptr(Invocation) invocation = g_new0(Invocation, 1);
@@ -226,6 +264,7 @@ Invocation *invocation_parse(const char *const *words, const Invocation *outer, 
     g_strv_builder_add(builder, "atomscope");
     g_strv_builder_addv(builder, (const char **)words);
     g_auto(GStrv) left = g_strv_builder_end(builder);
+    put_name_first(left);
     if (!take_options(invocation, &left, false, error) ||
         (left[1] && !take_command(invocation, &left, error)) || !check_choices(invocation, error) ||
         !apply_globals(invocation, outer, error))

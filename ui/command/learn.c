@@ -113,7 +113,7 @@ static bool encode_file(Task *task, size_t index, void *data, GError **error)
         add_codes(encoding, codes, &tally);
     }
     if (tally.frames == 0)
-        return fail_input(error, "%s: it is shorter than one frame of %zu samples", file->name,
+        return fail_input(error, "%s: is shorter than one frame of %zu samples", file->name,
                           length);
     encoding->tallies[index] = tally;
     return true;

@@ -111,7 +111,7 @@ const Command profile_commands[] = {
         .arguments = {{"DATASET", VALUE_DATASET, false, false}},
         .options = {PROFILE_OPTIONS, windows_options, mixing_options},
         .settings = SETTING_BIT(SETTING_RATE),
-        .flags = COMMAND_JOB | COMMAND_SEEDED | COMMAND_FIGURE | COMMAND_PIVOTS,
+        .flags = COMMAND_JOB | COMMAND_SEEDED | COMMAND_FIGURE | COMMAND_PIVOTS | COMMAND_AUDIO,
         .run = run_profile,
     },
     {0},

@@ -61,7 +61,8 @@ static bool run_session(Call *call, GError **error)
             done = call->host->run(call->host, call, parsed->pdata[index], 1.0 / lines->len, error);
         }
         if (!done) {
-            if (!error_is(*error, ERROR_CANCELLED) && call->depth < 3)
+            if (!error_is(*error, ERROR_CANCELLED) && call->depth < 3 &&
+                !g_str_has_prefix((*error)->message, call_operand(call, 0)))
                 g_prefix_error(error, "%s:%d: ", call_operand(call, 0), line.number);
             return false;
         }

@@ -14,7 +14,8 @@ static const Command *const GROUPS[] = {
 const Option global_options[] = {
     {"workspace", VALUE_OUTPUT, "FILE", NULL,
      "the workspace (default: $ATOMSCOPE_WORKSPACE, else ./atomscope.db)", NULL, 'w'},
-    {"threads", VALUE_NUMBER, "N", NULL, "threads to work with (default: every core)", NULL, 0},
+    {"threads", VALUE_NUMBER, "N", NULL, "the most threads to work with (default: every core)",
+     NULL, 0},
     {"seed", VALUE_NUMBER, "N", "0", "the seed of everything random", NULL, 0},
     {"format", VALUE_CHOICE, "FORMAT", "table", "table, csv, json, markdown or latex",
      "table,csv,json,markdown,latex", 0},

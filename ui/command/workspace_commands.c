@@ -34,6 +34,8 @@ static bool run_prune(Call *call, GError **error)
     int64_t most_bytes = 0;
     if (cap && !parse_size(cap, &most_bytes, error))
         return false;
+    if (!cap && !g_file_test(call->invocation->workspace, G_FILE_TEST_EXISTS))
+        return fail(error, "%s: there is no such workspace", call->invocation->workspace);
     Workspace *workspace = call_workspace(call, WORKSPACE_WRITE, error);
     Usage before, after;
     if (!workspace || !workspace_usage(workspace, &before, error) ||

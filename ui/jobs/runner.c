@@ -17,7 +17,8 @@ static void take_notice(void *data, NoticeKind kind, const char *text)
     if (runner->log->len < MOST_LOG_BYTES)
         g_string_append_printf(runner->log, "%s\n", text);
     pthread_mutex_unlock(&runner->lock);
-    runner->notice(runner, kind, text);
+    if (kind != NOTICE_INFO || !runner->silent_calls)
+        runner->notice(runner, kind, text);
 }
 
 char *runner_log(Runner *runner, size_t from)
@@ -181,7 +182,10 @@ static bool run_inner(Host *host, Call *outer, const Invocation *invocation, dou
                       GError **error)
 {
     Call call = call_begin(invocation, host, task_part(&outer->task, share), outer->depth + 1);
-    const bool done = run_call((Runner *)host, &call, error);
+    Runner *runner = (Runner *)host;
+    runner->silent_calls += invocation->silent;
+    const bool done = run_call(runner, &call, error);
+    runner->silent_calls -= invocation->silent;
     pass_wish(&call, &outer->wish);
     call_end(&call);
     return done;

@@ -17,7 +17,8 @@ struct Runner {
     void (*wait_turn)(Runner *runner);
     Pool *pool;
     Progress *progress;
-    _Atomic int64_t job; /* the record that is being worked on, or 0 */
+    _Atomic int64_t job;      /* the record that is being worked on, or 0 */
+    _Atomic int silent_calls; /* while one runs, notes go to the log alone */
     Wish wish;
     pthread_mutex_t lock; /* guards `log` */
     GString *log;
