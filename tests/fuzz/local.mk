@@ -1,8 +1,9 @@
 EXTRA_DIST += %D%/run %D%/fuzzer.c %D%/seeds
 
 # For tests/fuzz/run, which names the READER.
-fuzzer: $(noinst_LIBRARIES) %D%/probe.$(OBJEXT)
-	$(COMPILE) -fsanitize=fuzzer -DPROBE=probe_$(READER) $(srcdir)/%D%/fuzzer.c $^ $(LIBS) \
-		-o $(READER)/fuzzer
+fuzzer_parts = %D%/probe.$(OBJEXT) $(noinst_LIBRARIES)
+fuzzer: $(fuzzer_parts)
+	$(COMPILE) -fsanitize=fuzzer -DPROBE=probe_$(READER) $(srcdir)/%D%/fuzzer.c $(fuzzer_parts) \
+		$(LIBS) -o $(READER)/fuzzer
 
 .PHONY: fuzzer
