@@ -188,7 +188,7 @@ static void test_learn_and_encode(void)
     }
     g_assert_cmpfloat_with_epsilon(table_number(coded, 0, "relative_residual"), sqrt(energies[1] / energies[0]), 2e-4);
     run_refused(2, "the most it can be is 32", "encode one.wav --dictionary voice --sparsity 33");
-    run_refused(2, "--force", "learn voice one.wav --atoms 16 --parts 1");
+    run_refused(1, "--force", "learn voice one.wav --atoms 16 --parts 1");
 }
 
 static void test_features_out_and_in(void)
