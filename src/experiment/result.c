@@ -223,18 +223,32 @@ static void put_scores(const Result *result, size_t row, Table *table)
             table_put_number(table, scores[unit]->shares[c * frames->classes + c]);
 }
 
+static void add_score_columns(const GPtrArray *classes, Table *table)
+{
+    table_add_columns(table, "frame_accuracy:1,frame_sd:1,clip_accuracy:1,clip_sd:1");
+    for (Unit unit = 0; unit < UNIT_COUNT; unit++)
+        for (size_t c = 0; c < classes->len; c++)
+            table_add_column(table, 1, "%s_recall_%s", unit == UNIT_FRAME ? "frame" : "clip",
+                             (const char *)classes->pdata[c]);
+    table_add_columns(table, "training_rows:0,quiet_frames:0");
+}
+
+Table *result_possible_columns(const GPtrArray *classes)
+{
+    Table *table = table_new("features,classifier,snr_db,uses_test_labels,result");
+    for (Setting s = 0; s < SETTING_COUNT; s++)
+        table_add_columns(table, setting_table[s].column);
+    add_score_columns(classes, table);
+    return table;
+}
+
 Table *result_table(const Result *result, int64_t id)
 {
     Table *table = table_new("");
     table_set_title(table, "Result %" G_GINT64_FORMAT ": %s, %s%s", id, result->dataset,
                     result->protocol, result->uses_test_labels ? " (USES THE TEST LABELS)" : "");
     result_add_key_columns(result, table);
-    table_add_columns(table, "frame_accuracy:1,frame_sd:1,clip_accuracy:1,clip_sd:1");
-    for (Unit unit = 0; unit < UNIT_COUNT; unit++)
-        for (size_t c = 0; c < result->classes->len; c++)
-            table_add_column(table, 1, "%s_recall_%s", unit == UNIT_FRAME ? "frame" : "clip",
-                             (const char *)result->classes->pdata[c]);
-    table_add_columns(table, "training_rows:0,quiet_frames:0");
+    add_score_columns(result->classes, table);
     if (result->uses_test_labels)
         table_add_columns(table, "uses_test_labels");
     table_add_columns(table, "result:0");

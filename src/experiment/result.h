@@ -80,6 +80,9 @@ char *result_row_name(const Result *result, size_t row);
 /* What `evaluate` prints. */
 Table *result_table(const Result *result, int64_t id);
 
+/* An empty table with every column that result_table can give for these classes. */
+Table *result_possible_columns(const GPtrArray *classes);
+
 /* Adds the columns that tell the rows apart, and puts one row's values in them. */
 void result_add_key_columns(const Result *result, Table *table);
 void result_put_key(const Result *result, size_t row, Table *table);

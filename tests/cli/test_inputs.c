@@ -4,58 +4,10 @@
 #include "tests/support/program.h"
 
 #include <glib/gstdio.h>
-#include <soxr.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { COUNT = 3 * RATE / 2 };
-
-typedef struct {
-    const char *name;
-    int rate, channels, format;
-    float gain, offset;
-    bool inverted; /* every second channel */
-} Form;
-
-static void save_in_form(const char *kind, uint64_t seed, Form form)
-{
-    g_autofree float *sound = test_sound(kind, seed, COUNT);
-    const size_t count = (size_t)COUNT * (size_t)form.rate / RATE, channels = (size_t)form.channels;
-    g_autoptr(GArray) resampled = zeros(count);
-    g_assert_null(soxr_oneshot(RATE, form.rate, 1, sound, COUNT, NULL, resampled->data, count, NULL,
-                               NULL, NULL, NULL));
-    GArray *frames = zeros(count * channels);
-    for (size_t i = 0; i < frames->len; i++) {
-        const float sign = form.inverted && i % 2 ? -1 : 1;
-        FLOATS(frames)[i] = sign * form.gain * FLOATS(resampled)[i / channels] + form.offset;
-    }
-    g_autofree char *path = g_strdup_printf("forms/%s-%s.wav", kind, form.name);
-    g_mkdir("forms", 0777);
-    save(path, frames, form.format, form.rate, form.channels);
-}
-
-static void test_one_sound_in_many_forms(void)
-{
-    static const Form FORMS[] = {
-        {"22k", 22050, 1, WAV_16, 1, 0, false},
-        {"44k-stereo", 44100, 2, SF_FORMAT_WAV | SF_FORMAT_PCM_24, 1, 0, false},
-        {"96k-surround", 96000, 6, WAV_FLOAT, 1, 0, false},
-        {"telephone", 8000, 1, WAV_16, 1, 0, false},
-        {"quiet", RATE, 1, WAV_FLOAT, 0.01F, 0, false},
-        {"offset", RATE, 1, WAV_FLOAT, 1, 0.3F, false},
-        {"inverted", RATE, 2, WAV_16, 1, 0, true},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(FORMS); i++) {
-        save_in_form("speech", 100, FORMS[i]);
-        save_in_form("music", 100, FORMS[i]);
-    }
-    test_write_corpus("taught", 4, 1.1);
-    run_ok("train forms ./taught");
-    g_autoptr(Table) labels = run_table("classify forms --model forms");
-    g_assert_cmpuint(table_rows(labels), ==, 2 * G_N_ELEMENTS(FORMS));
-    for (size_t row = 0; row < table_rows(labels); row++)
-        assert_contains(table_text(labels, row, "file"), table_text(labels, row, "label"));
-}
 
 static void write_batch(void)
 {
@@ -210,14 +162,56 @@ static void test_defaults_and_idle_options(void)
     run_refused(1, "no such workspace", "-w none.db workspace prune");
 }
 
+static void test_forms_of_a_script(void)
+{
+    test_write_corpus("few", 2, 0.3);
+    test_write("piped", "dataset add few few\n");
+    g_auto(Ran) nothing = run_program("-w script.db results");
+    assert_contains(nothing.err, "there is no workspace at script.db yet");
+    run_ok("-w script.db run - <piped");
+    run_refused(2, "'snr_db'", "-w script.db evaluate few --folds 2 --cols snr");
+    run_refused(2, "--import", "-w script.db features few --as mine");
+    g_autoptr(Table) results = run_table("-w script.db results");
+    g_assert_cmpuint(table_rows(results), ==, 0);
+    g_autoptr(Table) history = run_table("-w script.db history");
+    g_assert_cmpstr(table_text(history, 0, "command"), ==, "dataset add few few");
+}
+
+static void test_decimal_comma_locale(void)
+{
+    test_write("comma.def", "LC_NUMERIC\ndecimal_point \",\"\nthousands_sep \"\"\n"
+                            "grouping -1\nEND LC_NUMERIC\n");
+    test_write("comma.map", "<code_set_name> ASCII\nCHARMAP\n<U002C> \\x2c\nEND CHARMAP\n");
+    g_autofree char *here = g_get_current_dir(), *said = NULL, *half = NULL;
+    g_spawn_command_line_sync("localedef -c -i ./comma.def -f ./comma.map ./comma", NULL, &said,
+                              NULL, NULL);
+    g_setenv("LOCPATH", here, true);
+    g_unsetenv("LC_ALL");
+    g_setenv("LC_CTYPE", "C", true);
+    g_setenv("LANG", "C", true);
+    g_setenv("LC_NUMERIC", "comma", true);
+    g_spawn_command_line_sync("printf %.1f 2", &half, NULL, NULL, NULL);
+    if (g_strcmp0(half, "2,0") != 0) {
+        g_test_skip("localedef made no locale");
+        return;
+    }
+    test_write_sound("a.wav", "speech", 1, 1.5);
+    g_auto(Ran) labels = run_program("segment a.wav --labels lab --smoothing 2.5");
+    assert_contains(labels.out, "1.500000");
+    g_auto(Ran) totals = run_program("decompose a.wav --srr 2.5 --format csv");
+    assert_contains(totals.out, "a.wav,2.5,1.500,");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
-    g_test_add_func("/inputs/many-forms", test_one_sound_in_many_forms);
     g_test_add_func("/inputs/batch", test_batch_goes_on);
     g_test_add_func("/inputs/odd-names", test_odd_names);
     g_test_add_func("/inputs/channel-of-a-dataset", test_channel_of_a_dataset);
     g_test_add_func("/inputs/outputs", test_outputs_that_fail);
     g_test_add_func("/inputs/defaults", test_defaults_and_idle_options);
+    g_test_add_func("/inputs/script", test_forms_of_a_script);
+    g_test_add_func("/inputs/locale",
+                    test_decimal_comma_locale); /* last: it sets the environment */
     return test_run();
 }

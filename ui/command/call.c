@@ -59,6 +59,18 @@ static Table *pivot(const Call *call, const Table *table, GError **error)
     return table_pivot(table, marked, columns, values, settings, error);
 }
 
+static bool wants_pivot(const Call *call)
+{
+    return call->invocation->command->flags & COMMAND_PIVOTS &&
+           (call_has(call, "rows") || call_has(call, "cols") || call_has(call, "value"));
+}
+
+bool call_check_pivot(const Call *call, Table *columns, GError **error)
+{
+    g_autoptr(Table) empty = columns, tried = NULL;
+    return !wants_pivot(call) || (tried = pivot(call, empty, error));
+}
+
 static bool write_file(Call *call, const Table *table, const char *text, GError **error)
 {
     const char *path = call_output_path(call, call_text(call, "output"), error);
@@ -85,8 +97,10 @@ bool call_show(Call *call, Table *shown, Figure *drawn, GError **error)
     g_autoptr(Figure) figure = drawn;
     if (!table || call->invocation->silent)
         return table != NULL;
-    if (call->invocation->command->flags & COMMAND_PIVOTS &&
-        (call_has(call, "rows") || call_has(call, "cols") || call_has(call, "value"))) {
+    if (table_rows(table) == 0 && call->reader &&
+        !g_file_test(call->invocation->workspace, G_FILE_TEST_EXISTS))
+        call_note(call, "there is no workspace at %s yet", call->invocation->workspace);
+    if (wants_pivot(call)) {
         g_autoptr(Table) flat = table;
         if (!(table = pivot(call, flat, error)))
             return false;
@@ -119,8 +133,8 @@ bool call_print(Call *call, const char *text, GError **error)
 static bool names_foreign_format(const char *path)
 {
     return g_regex_match_simple(
-        "\\.(xlsx?|ods|docx?|html?|xml|parquet|mat|npz|h5|jpe?g|gif|tiff?|eps|gz|zip)$", path,
-        G_REGEX_CASELESS | G_REGEX_RAW, 0);
+        "\\.(xlsx?|ods|docx?|html?|xml|parquet|mat|npz|h5|jpe?g|gif|tiff?|eps|srt|vtt|cue|gz|zip)$",
+        path, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 bool call_check_output(Call *call, GError **error)

@@ -72,6 +72,9 @@ Workspace *call_workspace(Call *call, WorkspaceMode mode, GError **error);
  * A NULL `table` fails, and means that `error` is already set. */
 bool call_show(Call *call, Table *table, Figure *figure, GError **error);
 
+/* Takes an empty table, and refuses a pivot on a column that it lacks. */
+bool call_check_pivot(const Call *call, Table *columns, GError **error);
+
 /* Whether a figure would be looked at, for those that are dear to make. */
 bool call_wants_figure(const Call *call);
 

@@ -124,8 +124,10 @@ static bool run_evaluate(Call *call, GError **error)
     g_autoptr(Corpus) corpus = call_dataset(call, call_operand(call, 0), error);
     g_autoptr(Split) split = corpus ? call_split(call, corpus, error) : NULL;
     g_autoptr(Design) design = split ? design_new(split, setup.conditions, error) : NULL;
+    if (!design || !call_check_pivot(call, result_possible_columns(design->classes), error))
+        return false;
     g_autoptr(Result) result =
-        design ? evaluate(design, variants, levels, call_store(call), &call->task, error) : NULL;
+        evaluate(design, variants, levels, call_store(call), &call->task, error);
     if (!result)
         return false;
     const ResultOrigin origin = {call_line(call), call->invocation->directory,

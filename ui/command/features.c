@@ -182,6 +182,8 @@ static bool run_features(Call *call, GError **error)
     FeatureSpec spec;
     if (call_has(call, "import") && call_has(call, "shard"))
         return fail_usage(error, "--import brings in a whole set, so it takes no --shard");
+    if ((call_has(call, "as") || call_has(call, "index")) && !call_has(call, "import"))
+        return fail_usage(error, "--as and --index go with --import X.npy");
     if (!call_settings(call, &settings, error) ||
         !feature_spec_parse(call_text(call, "features"), &settings, NULL, &spec, error))
         return false;

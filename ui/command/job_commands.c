@@ -100,6 +100,11 @@ static bool run_history(Call *call, GError **error)
     g_autoptr(Table) history = workspace ? history_table(workspace, error) : NULL;
     if (!history)
         return false;
+    TableFormat format = call->invocation->format;
+    if (call_has(call, "output"))
+        table_format_of_path(call_text(call, "output"), &format);
+    if (format != FORMAT_TABLE)
+        return call_show(call, g_steal_pointer(&history), NULL, error);
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t row = 0; row < table_rows(history); row++) {
         const char *stored = table_get(history, row, "command").text;
@@ -141,7 +146,8 @@ const Command job_commands[] = {
      .run = run_resume},
     {.name = "history",
      .summary = "print the commands that made this workspace, as a session file",
-     .details = "Paths are made absolute, so `run` plays the file from any folder.",
+     .details = "Paths are made absolute, so `run` plays the file from any folder. In CSV and the "
+                "other formats, each command comes as typed, with its folder and time.",
      .examples = "history\nhistory -o study.session",
      .flags = COMMAND_OWN_OUTPUT,
      .run = run_history},

@@ -26,7 +26,9 @@ static const char *session_path(Call *call, const char *typed)
 
 static GArray *read_session(Call *call, GError **error)
 {
-    g_autofree char *text = text_file_read(session_path(call, call_operand(call, 0)), error);
+    const char *typed = call_operand(call, 0);
+    const bool piped = g_str_equal(typed, "-") && !call->host->owns_terminal;
+    g_autofree char *text = text_file_read(piped ? "/dev/stdin" : session_path(call, typed), error);
     if (!text)
         return NULL;
     if (strlen(text) > SESSION_MOST_BYTES) {
