@@ -227,7 +227,9 @@ static void test_odd_labels_stay_text(void)
     assert_contains(confusion.out, ",'=1+1,");
     assert_lacks(confusion.out, ",=1+1");
     run_ok("-w odd.db history -o again.session");
-    run_ok("-w replay.db run again.session");
+    g_assert_cmpint(g_chdir("data"), ==, 0);
+    run_ok("-w ../replay.db run ../again.session");
+    g_assert_cmpint(g_chdir(".."), ==, 0);
     g_autoptr(Table) replayed = run_table("-w replay.db show 1");
     g_assert_true(isfinite(table_number(replayed, 0, "clip_recall_'; DROP")));
 }

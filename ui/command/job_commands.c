@@ -1,3 +1,4 @@
+#include "db/datasets.h"
 #include "db/jobs.h"
 #include "ui/command/stored.h"
 #include "ui/report/text.h"
@@ -59,18 +60,23 @@ static bool run_resume(Call *call, GError **error)
     return id && call_run_stored(call, line, directory, id, error);
 }
 
-/* A copy of `word`, as an absolute path if it names a file. */
-static char *anchored(const char *word, ValueKind kind, const char *directory)
+/* A copy of `word`, as an absolute path if it names a file. A stored dataset goes before a folder.
+ */
+static char *anchored(const char *word, ValueKind kind, const char *directory, GStrv datasets)
 {
     g_autofree char *path = g_canonicalize_filename(word, directory);
-    const bool may_be_path = kind == VALUE_DATA || kind == VALUE_DICTIONARY || kind == VALUE_MODEL;
-    const bool is_path = kind == VALUE_INPUT || kind == VALUE_OUTPUT ||
+    const bool may_be_path = kind == VALUE_DICTIONARY || kind == VALUE_MODEL;
+    const bool is_data_path =
+        (kind == VALUE_DATA || kind == VALUE_DATASET) &&
+        (strchr(word, '/') || (g_file_test(path, G_FILE_TEST_EXISTS) &&
+                               !g_strv_contains((const char *const *)datasets, word)));
+    const bool is_path = kind == VALUE_INPUT || kind == VALUE_OUTPUT || is_data_path ||
                          (may_be_path && g_file_test(path, G_FILE_TEST_IS_REGULAR));
     return is_path && !g_str_equal(word, "-") ? g_steal_pointer(&path) : g_strdup(word);
 }
 
 /* The line as it would be typed in any folder, or NULL if it is no command. */
-static char *anchored_line(const char *line, const char *from)
+static char *anchored_line(const char *line, const char *from, GStrv datasets)
 {
     g_autoptr(Invocation) invocation =
         line && from ? invocation_parse_line(line, NULL, NULL) : NULL;
@@ -79,8 +85,11 @@ static char *anchored_line(const char *line, const char *from)
     g_autofree char *directory = g_canonicalize_filename(from, "/");
     for (size_t i = 0; i < invocation->operands->len; i++) {
         g_autofree char *typed = invocation->operands->pdata[i];
+        const bool names_by_path =
+            i == 0 && strchr(typed, '/') && g_str_equal(invocation->command->name, "dataset add");
         invocation->operands->pdata[i] =
-            anchored(typed, invocation_operand_kind(invocation, i), directory);
+            anchored(typed, names_by_path ? VALUE_DATASET : invocation_operand_kind(invocation, i),
+                     directory, datasets);
     }
     g_autoptr(GArray) options = command_options(invocation->command);
     g_array_append_vals(options, &(Option){.name = "output", .kind = VALUE_OUTPUT}, 1);
@@ -89,7 +98,7 @@ static char *anchored_line(const char *line, const char *from)
         const char *typed = g_hash_table_lookup(invocation->values, option.name);
         if (typed)
             g_hash_table_insert(invocation->values, (char *)option.name,
-                                anchored(typed, option.kind, directory));
+                                anchored(typed, option.kind, directory, datasets));
     }
     return invocation_line(invocation);
 }
@@ -98,7 +107,8 @@ static bool run_history(Call *call, GError **error)
 {
     Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
     g_autoptr(Table) history = workspace ? history_table(workspace, error) : NULL;
-    if (!history)
+    g_auto(GStrv) datasets = history ? dataset_names(workspace, error) : NULL;
+    if (!datasets)
         return false;
     TableFormat format = call->invocation->format;
     if (call_has(call, "output"))
@@ -108,7 +118,8 @@ static bool run_history(Call *call, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t row = 0; row < table_rows(history); row++) {
         const char *stored = table_get(history, row, "command").text;
-        g_autofree char *line = anchored_line(stored, table_get(history, row, "directory").text);
+        g_autofree char *line =
+            anchored_line(stored, table_get(history, row, "directory").text, datasets);
         if (line)
             g_string_append(text, line);
         else {
