@@ -203,6 +203,15 @@ static void test_leak_mark(void)
     terminal_quit(terminal);
 }
 
+static void test_typing_ahead(void)
+{
+    g_autoptr(Terminal) terminal = scene_open(100, 30, "atomscope");
+    terminal_type(terminal, "3j\rc");
+    terminal_wait(terminal, "Results › 1 › compare");
+    terminal_wait_match(terminal, "clip gain +beyond chance +frame gain +beyond chance");
+    terminal_quit(terminal);
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -211,6 +220,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/screen/walk/200x60", &SETUPS[2], test_walk);
     g_test_add_data_func("/screen/walk/ascii-8-colours", &SETUPS[3], test_walk);
     g_test_add_func("/screen/resize", test_resize);
+    g_test_add_func("/screen/typing-ahead", test_typing_ahead);
     g_test_add_func("/screen/mouse", test_mouse);
     g_test_add_func("/screen/prompt", test_prompt);
     g_test_add_func("/screen/export", test_export);

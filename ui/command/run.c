@@ -42,6 +42,16 @@ static GArray *read_session(Call *call, GError **error)
     return session_parse(text, assignments, call_operand(call, 0), error);
 }
 
+/* Says where in the file, but only once if the file runs itself. */
+static bool fail_in_line(const Call *call, const SessionLine *line, GError **error)
+{
+    g_autofree char *place = g_strdup_printf("%s:%d: ", call_operand(call, 0), line->number);
+    if (!error_is(*error, ERROR_CANCELLED) && call->depth < 3 &&
+        !g_str_has_prefix((*error)->message, place))
+        g_prefix_error(error, "%s", place);
+    return false;
+}
+
 /* Every line is parsed before any runs, so that a slip near the end costs no hours. */
 static bool run_session(Call *call, GError **error)
 {
@@ -49,25 +59,18 @@ static bool run_session(Call *call, GError **error)
     if (!lines)
         return false;
     g_autoptr(GPtrArray) parsed = g_ptr_array_new_with_free_func((GDestroyNotify)invocation_free);
-    for (size_t step = 0; step < 2 * (size_t)lines->len; step++) {
-        const size_t index = step % lines->len;
-        const SessionLine line = g_array_index(lines, SessionLine, index);
-        bool done;
-        if (step < lines->len) {
-            g_ptr_array_add(
-                parsed, invocation_parse((const char *const *)line.words, call->invocation, error));
-            done = parsed->pdata[index] != NULL;
-        } else {
-            if (index + 1 == lines->len)
-                invocation_pass_output(call->invocation, parsed->pdata[index]);
-            done = call->host->run(call->host, call, parsed->pdata[index], 1.0 / lines->len, error);
-        }
-        if (!done) {
-            if (!error_is(*error, ERROR_CANCELLED) && call->depth < 3 &&
-                !g_str_has_prefix((*error)->message, call_operand(call, 0)))
-                g_prefix_error(error, "%s:%d: ", call_operand(call, 0), line.number);
-            return false;
-        }
+    for (size_t i = 0; i < lines->len; i++) {
+        const SessionLine *line = &g_array_index(lines, SessionLine, i);
+        g_ptr_array_add(
+            parsed, invocation_parse((const char *const *)line->words, call->invocation, error));
+        if (!parsed->pdata[i])
+            return fail_in_line(call, line, error);
+    }
+    for (size_t i = 0; i < lines->len; i++) {
+        if (i + 1 == lines->len)
+            invocation_pass_output(call->invocation, parsed->pdata[i]);
+        if (!call->host->run(call->host, call, parsed->pdata[i], 1.0 / lines->len, error))
+            return fail_in_line(call, &g_array_index(lines, SessionLine, i), error);
     }
     return true;
 }

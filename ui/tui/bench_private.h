@@ -26,6 +26,8 @@ struct Bench {
     Display *display;
     Player *player;
     bool quitting;
+    Event held; /* a key that waits for its view to be ready */
+    gint64 held_since;
 
     Tab tab;
     GPtrArray *stacks[TAB_COUNT]; /* View */

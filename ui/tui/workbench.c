@@ -7,7 +7,14 @@
 #include "ui/tui/sheet_private.h"
 #include "ui/tui/views.h"
 
-enum { FRAME_MS = 40, BEAT_MS = 250, WHEEL_ROWS = 3, KEYS_BEFORE_DRAWING_US = 20000 };
+enum {
+    FRAME_MS = 40,
+    BEAT_MS = 250,
+    WHEEL_ROWS = 3,
+    TYPE_AHEAD_US = 500000,
+    HELD_POLL_US = 2000,
+    KEYS_BEFORE_DRAWING_US = 20000
+};
 
 static void quit_now(View *view)
 {
@@ -139,17 +146,43 @@ static void handle(Bench *bench, Event event)
     }
 }
 
+/* A key typed ahead of a view that is about to be ready is meant for that view, so it waits a
+ * moment. Keys that work anywhere do not, but for n, which many views make their own. */
+static bool must_wait(Bench *bench, Event event)
+{
+    View *view = bench_top(bench);
+    const gint64 now = g_get_monotonic_time();
+    if (view->ready || bench->asking || event.kind != EVENT_KEY ||
+        (event.key != 'n' && binding_find(EVERYWHERE, view, event.key))) {
+        bench->held_since = 0;
+        return false;
+    }
+    if (!bench->held_since)
+        bench->held_since = now;
+    return now - bench->held_since < TYPE_AHEAD_US;
+}
+
+static Event next_event(Bench *bench)
+{
+    const Event event = bench->held.kind ? bench->held : display_event(bench->display);
+    bench->held = event.kind && must_wait(bench, event) ? event : (Event){0};
+    if (!bench->held.kind)
+        return event;
+    g_usleep(HELD_POLL_US); /* keys behind it would otherwise end each wait at once */
+    return (Event){0};
+}
+
 /* A burst of keys, as from a paste, is drawn once. Returns whether more may be waiting. */
 static bool handle_events(Bench *bench)
 {
     const gint64 until = g_get_monotonic_time() + KEYS_BEFORE_DRAWING_US;
     const View *top = bench_top(bench);
-    for (Event event; !bench->quitting && (event = display_event(bench->display)).kind;) {
+    for (Event event; !bench->quitting && (event = next_event(bench)).kind;) {
         handle(bench, event);
         if (bench_top(bench) != top || g_get_monotonic_time() > until)
             return true;
     }
-    return false;
+    return bench->held.kind != EVENT_NONE;
 }
 
 static void catch_up(Bench *bench)
