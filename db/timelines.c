@@ -165,6 +165,19 @@ bool timeline_recall(Workspace *workspace, const Source *source, Hash stamp, Has
     return sql_end(sql, error);
 }
 
+bool timeline_reserve(Workspace *workspace, char *const *paths, size_t count, int64_t *ids,
+                      GError **error)
+{
+    Sql *sql = workspace_write(workspace);
+    int64_t last = sql_int(sql, "SELECT seq FROM sqlite_sequence WHERE name = 'timeline'");
+    for (size_t i = 0; i < count; i++)
+        ids[i] =
+            sql_int(sql, "SELECT 1 FROM timeline WHERE path = ?", as_text(paths[i])) ? 0 : ++last;
+    sql_run(sql, "DELETE FROM sqlite_sequence WHERE name = 'timeline'");
+    sql_run(sql, "INSERT INTO sqlite_sequence VALUES ('timeline', ?)", as_int(last));
+    return sql_end(sql, error);
+}
+
 /* Writes the spans that are shown, and the sums that the list needs. */
 static void write_spans(Sql *sql, int64_t id, const Timeline *prediction, const Timeline *reviewed)
 {
@@ -267,7 +280,7 @@ StoredTimeline *timeline_save(Workspace *workspace, const StoredTimeline *fresh,
         saved.method = old->method;
         saved.model = old->model;
     }
-    id = write_record(workspace, id, &saved);
+    id = write_record(workspace, id ? id : fresh->id, &saved);
     write_spans(sql, id, saved.prediction, reviewed);
     retire_older(sql, &saved.source, progress);
     g_autoptr(StoredTimeline) stored = read_stored(workspace, id, false);

@@ -34,6 +34,11 @@ StoredTimeline *timeline_load(Workspace *workspace, int64_t id, bool in_full, GE
 bool timeline_recall(Workspace *workspace, const Source *source, Hash stamp, Hash method,
                      int64_t *id, GError **error);
 
+/* Sets a number aside, in order, for each of the paths that has no timeline, and 0 for the others.
+ * Passed on in StoredTimeline.id, they make the numbers independent of which file is done first. */
+bool timeline_reserve(Workspace *workspace, char *const *paths, size_t count, int64_t *ids,
+                      GError **error);
+
 /* Stores `fresh`, which has no `spans`, under the recording's reviewed spans, and returns the
  * outcome. An empty prediction leaves the stored one. A recording that has moved keeps its
  * timeline. One whose audio has changed gets a new one, and the old one stays, with a warning, if

@@ -101,8 +101,10 @@ static void test_score(void)
     g_autoptr(Table) plain = run_table("score truth.txt guess.lab");
     g_assert_cmpfloat(table_number(plain, 0, "recall"), ==, 80);
     g_assert_cmpfloat(table_number(plain, 1, "recall"), ==, 80);
-    g_autoptr(Table) lenient = run_table("score truth.txt guess.lab --collar 3");
+    g_autoptr(Table) lenient = run_table("score truth.txt - --collar 3 <guess.lab");
     g_assert_cmpfloat(table_number(lenient, 0, "f1"), ==, 100);
+
+    run_refused(2, "holds no audio", "score truth.txt builtin");
 
     studio_prepare();
     studio_write("marked/new.wav", "speech:3 music:3", 600, 1);

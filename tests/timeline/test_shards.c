@@ -49,7 +49,7 @@ static void test_balance(void)
     g_assert_cmpuint(files, ==, G_N_ELEMENTS(SECONDS));
     g_auto(Ran) merged = run_program("classify radio -w balance.db " MODEL);
     g_autofree char *single = output_of("classify radio -w balance-single.db " MODEL);
-    assert_contains(merged.err, "7 of the 7");
+    assert_contains(merged.err, "again: 7 of 7");
     g_assert_cmpstr(merged.out, ==, single);
     run_ok("segment radio/0.wav --shard 2/2 -w empty.db " MODEL);
     run_refused(2, "I from 1 to N", "segment radio --shard 0/3 -w empty.db " MODEL);
@@ -90,6 +90,9 @@ static void test_killed(void)
 {
     prepare();
     g_autofree char *single = output_of("segment radio -w single.db --labels csv " MODEL);
+    g_autoptr(Table) numbered = run_table("timeline list -w single.db");
+    for (size_t row = 0; row < table_rows(numbered); row++)
+        g_assert_cmpfloat(table_number(numbered, row, "timeline"), ==, (double)row + 1);
     kill_shard_midway();
     run_ok("segment radio --shard 1/3 -w parts/shard-1.db " MODEL);
     g_auto(Ran) early =
@@ -102,7 +105,7 @@ static void test_killed(void)
     g_autofree char *merged = output_of("timeline export --labels csv -w merged.db");
     g_assert_cmpstr(merged, ==, single);
     g_auto(Ran) after = run_program("segment radio -w merged.db " MODEL);
-    assert_contains(after.err, "7 of the 7");
+    assert_contains(after.err, "again: 7 of 7");
 }
 
 static double cache_entries(const char *workspace)

@@ -32,8 +32,8 @@ static void test_only_new(void)
     prepare("new");
     run_ok("classify new " MODEL);
     studio_write("new/more/song.wav", "music:3", 510, 1);
-    assert_says("segment new " MODEL, "1 of the 2 recordings were done before");
-    assert_says("classify new " MODEL, "1 of the 2 recordings were done before");
+    assert_says("segment new " MODEL, "again: 1 of 2");
+    assert_says("classify new " MODEL, "again: 1 of 2");
     g_autoptr(Table) folders = run_table("timeline totals --by folder");
     g_assert_cmpstr(table_text(folders, 3, "folder"), ==, "new/more");
     g_assert_cmpfloat(table_number(folders, 3, "percent"), ==, 100);
@@ -57,6 +57,8 @@ static void test_corrections_survive(void)
     g_autoptr(Table) own = run_table("score 1 1");
     g_assert_cmpfloat_with_epsilon(table_number(own, 0, "recall"), 100 * 3 / 4.5, 2);
 
+    assert_says("timeline correct 1 1-2 speach", "'speach' is new");
+    run_ok("timeline undo 1");
     run_ok("timeline reset 1 all");
     assert_stored("1", SHOW);
     run_ok("timeline undo 1");

@@ -17,6 +17,8 @@ static GPtrArray *timelines_new(void)
 static bool names_label_file(Call *call, const char *word)
 {
     const char *path = call_path(call, word);
+    if (g_str_equal(word, "-"))
+        return true;
     return !listing_is_audio_name(word) && g_file_test(path, G_FILE_TEST_EXISTS) &&
            !g_file_test(path, G_FILE_TEST_IS_DIR);
 }
@@ -26,8 +28,11 @@ typedef enum { LAYER_SHOWN, LAYER_REVIEWED, LAYER_PREDICTED } Layer;
 static GPtrArray *read_side(Call *call, size_t operand, Layer layer, GError **error)
 {
     const char *word = call_operand(call, operand);
+    Source file;
     if (names_label_file(call, word) || labels_format_of_path(word))
-        return labels_read(call_path(call, word), NULL, error);
+        return call_source(call, word, &file, error)
+                   ? labels_read(g_str_equal(word, "-") ? "/dev/stdin" : file.path, NULL, error)
+                   : NULL;
     g_autoptr(GArray) ids = call_timeline_ids(call, operand, 1, error);
     g_autoptr(GPtrArray) timelines = timelines_new();
     for (size_t i = 0; ids && i < ids->len; i++) {
@@ -138,6 +143,14 @@ static size_t gather_recordings(Trial *trial, const Corpus *corpus, const Model 
 
 static bool score_model(Call *call, Score *score, GError **error)
 {
+    const char *reference_name = call_operand(call, 0);
+    if (names_label_file(call, reference_name) &&
+        !invocation_names_dataset(call->invocation, reference_name))
+        return fail_usage(
+            error,
+            "%s holds no audio for the model '%s' to hear; name the folder that has the recordings "
+            "with their label files, or compare it with what `segment -o` writes",
+            reference_name, call_operand(call, 1));
     g_autoptr(Model) model = call_listening_model(call, call_operand(call, 1), error);
     g_autoptr(Segmenter) segmenter = model ? call_segmenter(call, model, error) : NULL;
     g_autoptr(Corpus) corpus = segmenter ? call_dataset(call, call_operand(call, 0), error) : NULL;
@@ -175,6 +188,8 @@ static bool compares_model(Call *call)
     const char *word = call_operand(call, 1);
     if (g_str_equal(word, BUILTIN_MODEL))
         return true;
+    if (g_str_equal(word, "-"))
+        return false;
     if (names_label_file(call, word)) {
         g_autoptr(Model) model = model_read(call_path(call, word), NULL);
         return model || g_str_has_suffix(word, ".model");
@@ -227,6 +242,7 @@ const Command score_commands[] = {
         .arguments = {{.name = "REFERENCE", .kind = VALUE_DATA},
                       {.name = "HYPOTHESIS", .kind = VALUE_MODEL}},
         .options = {SCORE_OPTIONS, segmenting_options},
+        .flags = COMMAND_AUDIO,
         .run = run_score,
     },
     {0},

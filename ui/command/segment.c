@@ -52,6 +52,8 @@ typedef struct {
     /* segment */
     const Segmenter *segmenter;
     Delivery delivery;
+    char **paths; /* resolved */
+    int64_t *ids;
     StoredTimeline **timelines;
     pthread_mutex_t lock; /* of the workspace */
 } Batch;
@@ -59,8 +61,8 @@ typedef struct {
 static bool batch_end(Batch *batch, GError **error)
 {
     if (batch->recalled)
-        call_note(batch->call, "%zu of the %u recordings were done before", (size_t)batch->recalled,
-                  batch->files->items->len);
+        call_note(batch->call, "already done, and not decoded again: %zu of %u",
+                  (size_t)batch->recalled, batch->files->items->len);
     return call_shard_done(batch->call, error);
 }
 
@@ -165,11 +167,11 @@ static bool segment_file(Task *task, size_t index, void *data, GError **error)
 {
     Batch *batch = data;
     const Item *file = corpus_item(batch->files, index);
-    g_autofree char *path = path_resolve(file->source.path);
-    StoredTimeline wanted = {.source = file->source,
+    StoredTimeline wanted = {.id = batch->ids[index],
+                             .source = file->source,
                              .method = batch->method,
                              .model = (char *)call_text(batch->call, "model")};
-    wanted.source.path = path;
+    wanted.source.path = batch->paths[index];
     const bool keep = batch->call->job && file_stamp(&file->source, &wanted.stamp);
     g_autoptr(StoredTimeline) stored = NULL;
     if ((keep && !recall(batch, &wanted, &stored, error)) ||
@@ -194,6 +196,13 @@ static bool run_segment(Call *call, GError **error)
     g_autoptr(Corpus) files =
         segmenter ? call_shard(call, call_files(call, 0, error), error) : NULL;
     if (!files)
+        return false;
+    const size_t count = files->items->len;
+    g_auto(GStrv) paths = batch.paths = g_new0(char *, count + 1);
+    g_autofree int64_t *ids = batch.ids = g_new0(int64_t, count);
+    for (size_t i = 0; i < count; i++)
+        paths[i] = path_resolve(corpus_item(files, i)->source.path);
+    if (call->job && !timeline_reserve(call->writer, paths, count, ids, error))
         return false;
     batch.files = files;
     batch.segmenter = segmenter;

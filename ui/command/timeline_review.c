@@ -73,6 +73,19 @@ static bool show_stretch(Call *call, int64_t id, double start_s, double end_s, G
                      error);
 }
 
+static bool is_familiar(const Timeline *timeline, const char *label)
+{
+    g_auto(GStrv) parts = label_parts(label);
+    for (char **part = parts; *part; part++) {
+        bool found = label_holds("speech+music+" LABEL_OTHER "+" LABEL_SILENCE, *part);
+        for (size_t i = 0; i < timeline->spans->len && !found; i++)
+            found = label_holds(timeline_span(timeline, i).label, *part);
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
 static bool run_review(Call *call, GError **error)
 {
     Review review = {.end_s = INFINITY, .label = call_operand(call, 2)};
@@ -84,6 +97,10 @@ static bool run_review(Call *call, GError **error)
     if (!stored ||
         (stretch && !stretch_parse(stretch, stored, &review.start_s, &review.end_s, error)))
         return false;
+    if (review.label && *review.label && !is_familiar(stored->spans, review.label))
+        call_warn(call,
+                  "'%s' is new to this timeline; if it is misspelt, `timeline undo` takes it back",
+                  review.label);
     Workspace *workspace = call_workspace(call, WORKSPACE_WRITE, error);
     return workspace && review_apply(workspace, stored->id, review, error) &&
            show_stretch(call, stored->id, review.start_s, review.end_s, error);
