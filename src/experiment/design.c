@@ -202,7 +202,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Supply, supply_clear)
  */
 static const GPtrArray *noises_for(const Supply *supply, const Item *item)
 {
-    const int blocks = (int)supply->noises->len, tested = supply->fold->tested;
+    const int blocks = supply->noises ? (int)supply->noises->len : 0, tested = supply->fold->tested;
     for (int step = 0; step < blocks; step++) {
         const int block = (block_of(supply, item) + step) % blocks;
         const bool for_test = tested >= 0 && block == tested % blocks;
@@ -299,7 +299,7 @@ static GArray *cut_take(const Take *take, const double seconds[2], Random random
 
 static void add_faint_noise(const Supply *supply, Take *take, Random *random)
 {
-    const GPtrArray *noises = supply->noises ? noises_for(supply, take->item) : NULL;
+    const GPtrArray *noises = noises_for(supply, take->item);
     take->clip.noise = random_below(random, 2) ? NOISE_WHITE : NOISE_PINK;
     take->clip.snr_db = draw_between(random, AUGMENT_SNR_DB);
     if (noises && random_uniform(random) < RECORDED_SHARE) {
