@@ -13,9 +13,15 @@ typedef enum {
 
 /* These set `error` and return false, for `return fail(...)`. */
 bool fail_as(GError **error, ErrorKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
-#define fail(error, ...) fail_as(error, ERROR_FAILED, __VA_ARGS__)
-#define fail_input(error, ...) fail_as(error, ERROR_INPUT, __VA_ARGS__)
-#define fail_usage(error, ...) fail_as(error, ERROR_USAGE, __VA_ARGS__)
+#define fail(error, ...) plainly_false(fail_as(error, ERROR_FAILED, __VA_ARGS__))
+#define fail_input(error, ...) plainly_false(fail_as(error, ERROR_INPUT, __VA_ARGS__))
+#define fail_usage(error, ...) plainly_false(fail_as(error, ERROR_USAGE, __VA_ARGS__))
+
+/* Static analysers cannot see into fail_as. */
+static inline bool plainly_false(bool failed G_GNUC_UNUSED)
+{
+    return false;
+}
 
 /* "path: what errno says". */
 bool fail_errno(GError **error, const char *path);

@@ -248,7 +248,7 @@ static void add_noisy(const Supply *supply, Take take, const GArray *levels, GAr
                                .snr_db = snr_db,
                                .seed = random.key};
         }
-        if (take.clip.noise == NOISE_RECORDED) {
+        if (take.clip.noise == NOISE_RECORDED && supply->noises) {
             const GPtrArray *noises = noises_for(supply, take.item);
             if (!noises)
                 continue;

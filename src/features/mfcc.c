@@ -26,6 +26,7 @@ static void delta_at(const Rows *cepstra, size_t t, float delta[CEPSTRA])
 /* Appends the statistics from `first` on, as many as the row holds. */
 static void add_statistics(Frame *frame, Statistic first, Rows *rows)
 {
+    const int count = MIN(rows->columns / CEPSTRA, STATISTICS - (int)first);
     const Rows *cepstra = frame_cepstra(frame);
     double sum[CEPSTRA] = {0}, squares[CEPSTRA] = {0};
     double delta_sum[CEPSTRA] = {0}, delta_squares[CEPSTRA] = {0};
@@ -49,7 +50,7 @@ static void add_statistics(Frame *frame, Statistic first, Rows *rows)
             [DEVIATION] = sqrt(fmax(0, squares[c] / windows - mean * mean)),
             [DELTA_DEVIATION] = sqrt(fmax(0, delta_squares[c] / windows - delta_mean * delta_mean)),
         };
-        for (int s = 0; s < rows->columns / CEPSTRA; s++)
+        for (int s = 0; s < count; s++)
             row[s * CEPSTRA + c] = (float)values[(int)first + s];
     }
 }

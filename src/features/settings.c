@@ -32,7 +32,7 @@ const SettingInfo setting_table[SETTING_COUNT] = {
 
 Settings settings_default(void)
 {
-    Settings settings;
+    Settings settings = {0};
     for (Setting s = 0; s < SETTING_COUNT; s++)
         setting_parse(s, setting_table[s].fallback, &settings.of[s], NULL);
     return settings;

@@ -36,8 +36,8 @@ static void test_decompose_outputs_agree(void)
 {
     enum { COUNT = 8000 };
     test_write_sound("-x é.wav", "speech", 1, 0.5);
-    g_autoptr(Table) totals = run_table(
-        "decompose --srr 3,12 --book b.csv --approx a.wav --residual - -o t.csv -- '-x é.wav' >r.wav");
+    g_autoptr(Table) totals = run_table("decompose --srr 3,12 --book b.csv --approx a.wav "
+                                        "--residual - -o t.csv -- '-x é.wav' >r.wav");
     g_autoptr(Table) book = csv_read("b.csv", (const char *const[]){"window", NULL}, NULL);
     g_autofree double *sum = g_new0(double, COUNT);
     for (size_t a = 0; a < table_rows(book); a++) {
@@ -48,7 +48,8 @@ static void test_decompose_outputs_agree(void)
             sum[start + u] += amplitude * sqrt(2 / hop) * sin(G_PI * (u + 0.5) / (2 * hop)) *
                               cos(G_PI / hop * (u + (hop + 1) / 2) * (bin + 0.5));
     }
-    g_autofree float *signal = read_samples("-x é.wav", COUNT), *approx = read_samples("a.wav", COUNT);
+    g_autofree float *signal = read_samples("-x é.wav", COUNT),
+                     *approx = read_samples("a.wav", COUNT);
     double energy = 0, left = 0;
     for (size_t i = 0; i < COUNT; i++) {
         g_assert_cmpfloat_with_epsilon(approx[i], sum[i], 1e-4);
@@ -57,7 +58,8 @@ static void test_decompose_outputs_agree(void)
     }
     g_autoptr(Table) written = csv_read("t.csv", (const char *const[]){"file", NULL}, NULL);
     g_assert_cmpfloat(csv_number(written, 1, "atoms"), ==, table_rows(book));
-    g_assert_cmpfloat_with_epsilon(csv_number(written, 1, "reached_db"), 10 * log10(energy / left), 0.01);
+    g_assert_cmpfloat_with_epsilon(csv_number(written, 1, "reached_db"), 10 * log10(energy / left),
+                                   0.01);
     g_assert_cmpfloat(10 * log10(energy / left), >=, 11.99);
     g_autoptr(Table) piped = run_table("decompose - --atoms 7 <r.wav");
     g_assert_cmpfloat(table_number(piped, 0, "atoms"), ==, 7);
@@ -86,8 +88,10 @@ static void test_one_bad_file_stops_nothing(void)
 static void test_same_numbers_anywhere(void)
 {
     test_write_corpus("data", 6, 1.6);
-    const char *const line = "evaluate data --folds 3 --features sar+scc,pooled,codes --classifier svm --snr clean,-5 "
-                             "--mix speech+music --augment all --copies 1 --max-rows 600 --landmarks 64 --format csv " SMALL;
+    const char *const line =
+        "evaluate data --folds 3 --features sar+scc,pooled,codes --classifier svm --snr clean,-5 "
+        "--mix speech+music --augment all --copies 1 --max-rows 600 --landmarks 64 --format "
+        "csv " SMALL;
     g_auto(Ran) one = run_program("%s -w one.db --threads 1", line);
     g_auto(Ran) four = run_program("%s -w four.db --threads 4", line);
     g_auto(Ran) other = run_program("%s -w other.db --seed 1", line);
@@ -102,19 +106,23 @@ static void test_sweeps_and_repeats(void)
 {
     test_write_corpus("data", 6, 1.6);
     run_ok("dataset add data data");
-    g_autoptr(Table) table = run_table(
-        "evaluate data --features sar,mfcc --classifier lda --srr 1,05 --span 8192,16384 --repeats 3 "
-        "--test-share 0.3 --detect music --mix speech+music");
+    g_autoptr(Table) table = run_table("evaluate data --features sar,mfcc --classifier lda --srr "
+                                       "1,05 --span 8192,16384 --repeats 3 "
+                                       "--test-share 0.3 --detect music --mix speech+music");
     g_assert_cmpuint(table_rows(table), ==, 8);
     g_assert_cmpstr(table_text(table, 2, "srr_db"), ==, "05");
     g_assert_cmpstr(table_text(table, 1, "span"), ==, "16384");
-    g_assert_cmpfloat(table_number(table, 0, "training_rows"), >, table_number(table, 1, "training_rows"));
+    g_assert_cmpfloat(table_number(table, 0, "training_rows"), >,
+                      table_number(table, 1, "training_rows"));
     g_assert_true(isfinite(table_number(table, 0, "clip_recall_non-music")));
-    g_autoptr(Table) alone = run_table("evaluate data --features sar --classifier lda --srr 5 --repeats 3 "
-                                       "--test-share 0.3 --detect music --mix speech+music -w alone.db");
-    g_assert_cmpfloat(table_number(alone, 0, "frame_accuracy"), ==, table_number(table, 3, "frame_accuracy"));
+    g_autoptr(Table) alone =
+        run_table("evaluate data --features sar --classifier lda --srr 5 --repeats 3 "
+                  "--test-share 0.3 --detect music --mix speech+music -w alone.db");
+    g_assert_cmpfloat(table_number(alone, 0, "frame_accuracy"), ==,
+                      table_number(table, 3, "frame_accuracy"));
     g_autoptr(Table) again = run_table("rerun last");
-    g_assert_cmpfloat(table_number(again, 3, "frame_accuracy"), ==, table_number(table, 3, "frame_accuracy"));
+    g_assert_cmpfloat(table_number(again, 3, "frame_accuracy"), ==,
+                      table_number(table, 3, "frame_accuracy"));
 }
 
 static void test_refusals(void)
@@ -128,7 +136,8 @@ static void test_refusals(void)
         {"evaluate smal", "'small'"},
         {"evaluate small --folds 3 --features sarr", "'sar'"},
         {"evaluate small --folds 3 --classifier lad", "'lda'"},
-        {"evaluate small --folds 3 --features codes --sparsity 20 --atoms 10", "the most it can be is 10"},
+        {"evaluate small --folds 3 --features codes --sparsity 20 --atoms 10",
+         "the most it can be is 10"},
         {"evaluate small --folds 3 --features codes+mfcc", "cannot be joined"},
         {"evaluate small --folds 3 --mix speech+musik", "'music'"},
         {"evaluate small --folds 3 --snr loud", "--snr"},
@@ -155,7 +164,8 @@ static void test_profile_finds_the_scales(void)
     g_assert_cmpuint(table_rows(table), ==, 8);
     g_assert_cmpstr(table_text(table, 7, "class"), ==, "noise");
     g_assert_cmpfloat_with_epsilon(table_number(table, 7, "atoms_per_second"), 4145, 300);
-    g_assert_cmpfloat(table_number(table, 1, "sar_16384"), >, 3 * table_number(table, 3, "sar_16384"));
+    g_assert_cmpfloat(table_number(table, 1, "sar_16384"), >,
+                      3 * table_number(table, 3, "sar_16384"));
     g_autoptr(Table) files = run_table("decompose data/music --srr 10");
     double atoms = 0;
     for (size_t row = 0; row < 6; row++)
@@ -169,7 +179,8 @@ static void test_learn_and_encode(void)
     g_autoptr(Table) learned = run_table("learn voice one.wav --atoms 32 --parts 1 --sparsity 5");
     g_assert_cmpfloat(table_number(learned, 0, "frames"), ==, 257);
     run_ok("dictionary export voice voice.npy");
-    g_autoptr(Table) coded = run_table("encode one.wav --dictionary voice.npy --sparsity 5 --codes c.csv");
+    g_autoptr(Table) coded =
+        run_table("encode one.wav --dictionary voice.npy --sparsity 5 --codes c.csv");
     g_assert_cmpfloat_with_epsilon(table_number(coded, 0, "relative_residual"),
                                    table_number(learned, 0, "relative_residual"), 2e-4);
     g_autoptr(Rows) atoms = npy_read("voice.npy", NULL);
@@ -186,7 +197,8 @@ static void test_learn_and_encode(void)
                     (float)csv_number(codes, c, "coefficient") *
                     rows_values(atoms, (size_t)csv_number(codes, c, "atom"))[i];
     }
-    g_assert_cmpfloat_with_epsilon(table_number(coded, 0, "relative_residual"), sqrt(energies[1] / energies[0]), 2e-4);
+    g_assert_cmpfloat_with_epsilon(table_number(coded, 0, "relative_residual"),
+                                   sqrt(energies[1] / energies[0]), 2e-4);
     run_refused(2, "the most it can be is 32", "encode one.wav --dictionary voice --sparsity 33");
     run_refused(1, "--force", "learn voice one.wav --atoms 16 --parts 1");
 }
@@ -201,11 +213,13 @@ static void test_features_out_and_in(void)
     g_assert_cmpint(rows->columns, ==, 20);
     g_assert_true(g_str_has_prefix(index, "file,time,label,group\nmusic/0.wav,"));
     run_ok("features data --import x.npy --as mine");
-    g_autoptr(Table) table = run_table("evaluate data --folds 3 --features sar+mfcc,mine,sar+mfcc+scc,mine+scc "
-                                       "--classifier lda --shrinkage 0.99");
+    g_autoptr(Table) table =
+        run_table("evaluate data --folds 3 --features sar+mfcc,mine,sar+mfcc+scc,mine+scc "
+                  "--classifier lda --shrinkage 0.99");
     for (size_t row = 0; row < 4; row += 2)
         for (size_t column = 4; column < table_columns(table); column++)
-            g_assert_cmpstr(table_cell(table, row, column).text, ==, table_cell(table, row + 1, column).text);
+            g_assert_cmpstr(table_cell(table, row, column).text, ==,
+                            table_cell(table, row + 1, column).text);
     run_refused(2, "imported", "evaluate data --features mine --snr 0");
     test_write("short.csv", "file,time\nmusic/0.wav,0\n");
     run_refused(1, "its index", "features data --import x.npy --as other --index short.csv");
@@ -217,9 +231,11 @@ static void test_odd_labels_stay_text(void)
     g_autoptr(GString) manifest = g_string_new("file,label\n");
     const char *const labels[] = {"=1+1", "a|b", "50%_x", "'; DROP"};
     for (int i = 0; i < 12; i++)
-        g_string_append_printf(manifest, "data/%s/%d.wav,%s\n", i < 6 ? "music" : "speech", i % 6, labels[i / 3]);
+        g_string_append_printf(manifest, "data/%s/%d.wav,%s\n", i < 6 ? "music" : "speech", i % 6,
+                               labels[i / 3]);
     test_write("odd.csv", manifest->str);
-    run_ok("-w odd.db evaluate odd.csv --folds 3 --features sar --classifier lda --detect \"'; DROP\"");
+    run_ok("-w odd.db evaluate odd.csv --folds 3 --features sar --classifier lda --detect \"'; "
+           "DROP\"");
     run_ok("-w odd.db evaluate odd.csv --folds 3 --features sar --classifier lda -o odd.tex");
     g_autofree char *latex = read_text("odd.tex");
     assert_contains(latex, "50\\%\\_x");

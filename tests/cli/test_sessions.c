@@ -9,7 +9,8 @@
 static char *parsed(const char *text, const char *assignment)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) lines = session_parse(text, (const char *const[]){assignment, NULL}, "s", &error);
+    g_autoptr(GArray) lines =
+        session_parse(text, (const char *const[]){assignment, NULL}, "s", &error);
     GString *out = g_string_new(error ? error->message : "");
     for (size_t i = 0; lines && i < lines->len; i++) {
         g_autofree char *words = g_strjoinv("|", g_array_index(lines, SessionLine, i).words);
@@ -44,8 +45,10 @@ static void test_any_word_reads_back(void)
         char word[8] = {0};
         for (size_t i = random_below(&random, sizeof word); i-- > 0;)
             word[i] = ALPHABET[random_below(&random, sizeof ALPHABET - 1)];
-        g_autofree char *quoted = word_quote(word), *line = g_strconcat("go ", quoted, " end", NULL);
-        g_autofree char *got = parsed(line, NULL), *expected = g_strdup_printf("1:go|%s|end\n", word);
+        g_autofree char *quoted = word_quote(word),
+                        *line = g_strconcat("go ", quoted, " end", NULL);
+        g_autofree char *got = parsed(line, NULL),
+                        *expected = g_strdup_printf("1:go|%s|end\n", word);
         g_assert_cmpstr(got, ==, expected);
         g_free(parsed(word, NULL)); /* and unquoted, it must not crash */
     }

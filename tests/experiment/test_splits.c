@@ -13,8 +13,9 @@ static Corpus *random_corpus(const char *name, Random *random, int groups)
         for (size_t clips = 1 + random_below(random, 6); clips > 0; clips--, count++) {
             const bool copy = count > 0 && random_below(random, 60) == 0;
             g_autofree char *path = g_strdup_printf("%s/%d.wav", name, count);
-            const Hash content = copy ? corpus_item(corpus, random_below(random, (size_t)count))->source.content
-                                      : hash_of(path);
+            const Hash content =
+                copy ? corpus_item(corpus, random_below(random, (size_t)count))->source.content
+                     : hash_of(path);
             const int class = clips > 1 && random_below(random, 10) == 0 ? group + 1 : group;
             corpus_add(corpus, (Source){.path = path, .content = content}, path,
                        1 + 20 * random_uniform(random), CLASSES[class % 3], group_name, NULL);
@@ -49,7 +50,8 @@ static void note_groups(GHashTable *groups_by_path, const Corpus *corpus)
                             corpus->groups->pdata[corpus_item(corpus, i)->group]);
 }
 
-static void assert_sides_apart(const Design *design, const GArray *levels, GHashTable *groups_by_path)
+static void assert_sides_apart(const Design *design, const GArray *levels,
+                               GHashTable *groups_by_path)
 {
     for (size_t fold = 0; fold < design->split->folds->len; fold++) {
         g_autoptr(GArray) training = design_training_takes(design, fold);
@@ -92,7 +94,8 @@ static void test_folds_test_each_clip_once(void)
 {
     Random random = random_new(0, "corpus");
     g_autoptr(Corpus) corpus = random_corpus("data", &random, 90);
-    g_autoptr(Split) split = split_folds(corpus, 5, 0, NULL), other = split_folds(corpus, 5, 1, NULL);
+    g_autoptr(Split) split = split_folds(corpus, 5, 0, NULL),
+                     other = split_folds(corpus, 5, 1, NULL);
     double clips[5][3] = {0}, totals[3] = {0};
     bool differs = false;
     for (size_t i = 0; i < corpus->items->len; i++) {
@@ -115,8 +118,11 @@ static void test_samples_are_balanced(void)
     static const struct {
         const char *label, *group;
         double seconds;
-    } CLIPS[] = {{"a", "long", 9000}, {"a", "long", 3000}, {"a", "short", 1000},
-                 {"b", "b", 5000},    {"c", "c", 100}};
+    } CLIPS[] = {{"a", "long", 9000},
+                 {"a", "long", 3000},
+                 {"a", "short", 1000},
+                 {"b", "b", 5000},
+                 {"c", "c", 100}};
     for (size_t i = 0; i < G_N_ELEMENTS(CLIPS); i++)
         corpus_add(corpus, (Source){.path = "", .content = {i, 0}}, "", CLIPS[i].seconds,
                    CLIPS[i].label, CLIPS[i].group, NULL);

@@ -32,8 +32,8 @@ bool demo_import(Call *call, double share, GError **error)
                     "your own, with a folder for each class: `atomscope dataset add NAME FOLDER`, "
                     "then `atomscope evaluate NAME`",
                     recordings_folder());
-    const char *const add_music[] = {"dataset",  "add",     DEMO_DATASET, music,
-                                     "--append", "--label", "music", "--match", MUSIC_NAMES, NULL};
+    const char *const add_music[] = {"dataset", "add",   DEMO_DATASET, music,       "--append",
+                                     "--label", "music", "--match",    MUSIC_NAMES, NULL};
     const char *const add_speech[] = {"dataset",    "add",        DEMO_DATASET, speech,
                                       "--append",   "--label",    "speech",     "--match",
                                       SPEECH_NAMES, "--group-by", SPEAKER,      NULL};

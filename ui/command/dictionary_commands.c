@@ -7,7 +7,7 @@ enum { MOST_IN_GALLERY = 48 };
 
 static Dictionary *open_operand(Call *call, size_t index, GError **error)
 {
-    Settings settings;
+    Settings settings = {0};
     if (!call_settings(call, &settings, error))
         return NULL;
     return call_dictionary(call, call_operand(call, index), settings_int(&settings, SETTING_RATE),

@@ -31,7 +31,7 @@ static bool add_variant(Sweep *sweep, const size_t *choices, GError **error)
     if (sweep->variants->len == MOST_VARIANTS)
         return fail_usage(error, "the lists make more than %d combinations", MOST_VARIANTS);
     Variant variant = {.method.own_dictionary = call_has(sweep->call, "own-dictionary")};
-    Settings settings;
+    Settings settings = {0};
     for (Setting s = 0; s < SETTING_COUNT; s++)
         if (!setting_parse(s, sweep->lists[s][choices[s]], &settings.of[s], error))
             return false;

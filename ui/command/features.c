@@ -178,7 +178,7 @@ static bool finish(Call *call, Work *work, GError **error)
 
 static bool run_features(Call *call, GError **error)
 {
-    Settings settings;
+    Settings settings = {0};
     FeatureSpec spec;
     if (call_has(call, "import") && call_has(call, "shard"))
         return fail_usage(error, "--import brings in a whole set, so it takes no --shard");

@@ -83,7 +83,7 @@ static bool deal_rows(const Corpus *corpus, const Rows *rows, const Table *index
 static bool save_rows(Call *call, const Corpus *corpus, Features *const *dealt, GError **error)
 {
     g_autoptr(GPtrArray) values = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
-    g_autofree Hash *keys = g_new(Hash, corpus->items->len);
+    g_autofree Hash *keys = g_new0(Hash, corpus->items->len);
     Imported set = {(char *)call_text(call, "as"), hash_of("imported set")};
     for (size_t i = 0; i < corpus->items->len; i++) {
         if (!dealt[i])

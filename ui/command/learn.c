@@ -30,7 +30,7 @@ static Figure *curves_figure(const Dictionary *dictionary)
 static bool run_learn(Call *call, GError **error)
 {
     const char *name = call_operand(call, 0);
-    Settings settings;
+    Settings settings = {0};
     if (!call_settings(call, &settings, error) || !settings_check_learning(&settings, error) ||
         !call_name_free(call, "dictionary", name, dictionary_list(call->writer, error), error))
         return false;
@@ -150,7 +150,7 @@ static Staged *open_codes(Call *call, const Corpus *files, GError **error)
 
 static bool run_encode(Call *call, GError **error)
 {
-    Settings settings;
+    Settings settings = {0};
     if (!call_settings(call, &settings, error))
         return false;
     g_autoptr(Dictionary) dictionary = call_chosen_dictionary(call, &settings, error);
