@@ -49,7 +49,6 @@ include src/inspect/local.mk
 include src/sparse/local.mk
 include db/local.mk
 include ui/command/local.mk
-include ui/command/timeline.mk
 include ui/jobs/local.mk
 include ui/local.mk
 include ui/report/local.mk
@@ -70,7 +69,6 @@ include tests/inspect/local.mk
 include tests/learning/local.mk
 include tests/pursuit/local.mk
 include tests/report/local.mk
-include tests/screen/atoms.mk
 include tests/screen/local.mk
 include tests/support/local.mk
 include tests/timeline/local.mk

@@ -7,3 +7,5 @@ db_fixture = %D%/fixture.c %D%/fixture.h
 %C%_test_full_disk_SOURCES = %D%/test_full_disk.c $(db_fixture)
 %C%_test_commands_SOURCES = %D%/test_commands.c $(db_fixture)
 %C%_test_interruptions_SOURCES = %D%/test_interruptions.c $(db_fixture)
+check_PROGRAMS += %D%/test_versions
+EXTRA_DIST += tests/fixtures

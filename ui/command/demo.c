@@ -46,8 +46,8 @@ static const struct {
     double share;
 } EXPERIMENTS[] = {
     {"evaluate demo --features sar+scc,mfcc,dmfcc,best --classifier lda", 0.3},
-    {"evaluate demo --features best,mfcc-stats --classifier lda --train-snr "
-     "clean,0,-10 --snr clean,0,-10 --rows features --cols snr_db --value frame_accuracy",
+    {"evaluate demo --features best,mfcc-stats --context 3 --train-snr "
+     "clean,-5,-15 --snr clean,-5,-15 --rows features --cols snr_db --value frame_accuracy",
      0.6},
 };
 

@@ -10,8 +10,8 @@ libinterface_a_SOURCES += \
 	%D%/jobs/detail.c %D%/jobs/jobs.c %D%/jobs/jobs.h %D%/jobs/table.c \
 	%D%/results/confusion.c %D%/results/decisions.c %D%/results/list.c %D%/results/result.c \
 	%D%/results/results.h %D%/results/scatter.c %D%/results/stored.c
+libinterface_a_SOURCES += %D%/player.c %D%/player.h %D%/speaker.c %D%/speaker.h
 
 include %D%/atoms/local.mk
 include %D%/dictionaries/local.mk
 include %D%/timeline/local.mk
-include %D%/player.mk
