@@ -6,10 +6,13 @@ source=$(cd "${srcdir:-..}" && pwd)
 build=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-export PATH=$build:$PATH ATOMSCOPE_DEMO_AUDIO=$scratch/files/demo-audio
+export PATH=$scratch/bin:$PATH ATOMSCOPE_DEMO_AUDIO=$scratch/files/demo-audio
 unset ATOMSCOPE_WORKSPACE
 
-mkdir "$scratch/files"
+# Laid out as an installation is, so that sessions are found by name.
+mkdir -p "$scratch/bin" "$scratch/share/atomscope" "$scratch/files"
+cp "$build/atomscope" "$scratch/bin"
+cp -r "$source/sessions" "$scratch/share/atomscope"
 (cd "$scratch/files" && "$build/tests/docs/example_files")
 cp -r "$source/sessions" "$source/scripts" "$scratch/files"
 chmod -R u+w "$scratch"
