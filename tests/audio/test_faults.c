@@ -88,7 +88,7 @@ static void test_cut_short(void)
         g_assert_cmpuint(part->len, >, LENGTH / 2);
         g_assert_cmpuint(part->len, <, LENGTH);
         assert_same(part, g_array_set_size(whole, part->len));
-        g_autoptr(GArray) intact = decode((Source){.path = "cut", .end_s = 1}, NULL);
+        g_autoptr(GArray) intact G_GNUC_UNUSED = decode((Source){.path = "cut", .end_s = 1}, NULL);
     }
 }
 

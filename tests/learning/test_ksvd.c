@@ -149,7 +149,7 @@ static void test_extreme_levels(void)
         g_autoptr(Rows) frames = unit_rows(&random, 50, 20);
         for (int n = 0; n < 50 * 20; n++)
             frames->values[n] = ldexpf(frames->values[n], exponent);
-        g_auto(Learned) learned = learn(frames, 10, 3, 3, 1);
+        g_auto(Learned) learned G_GNUC_UNUSED = learn(frames, 10, 3, 3, 1);
     }
 }
 
