@@ -34,7 +34,7 @@ LDADD = libsupport.a $(noinst_LIBRARIES)
 TESTS = $(check_PROGRAMS)
 CLEANFILES = $(EXTRA_PROGRAMS)
 AM_TESTS_ENVIRONMENT = export G_SLICE=always-malloc LSAN_OPTIONS=print_suppressions=0 \
-	TSAN_OPTIONS=halt_on_error=1;
+	TSAN_OPTIONS=halt_on_error=1:suppressions=$(abs_srcdir)/tests/support/tsan.supp;
 
 print-cppflags:
 	@echo -D_GNU_SOURCE $(DEP_CPPFLAGS)
