@@ -2,7 +2,9 @@
 
 #include "ui/jobs/runner.h"
 
-enum { JOBS_AT_ONCE = 2, PATIENCE_NANOSECONDS = 200000000 };
+#include <sys/resource.h>
+
+enum { JOBS_AT_ONCE = 2, NICENESS = 10, PATIENCE_NANOSECONDS = 200000000 };
 
 struct Queue {
     Pool *pool;
@@ -77,6 +79,8 @@ static void *work(void *data)
 {
     Job *job = data;
     Queue *queue = job->queue;
+    /* On Linux this is for the thread alone, and the workers that it starts: keys come first. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     const bool done = runner_run(&job->runner, job->invocation, &job->error);
     pthread_mutex_lock(&queue->lock);
     g_queue_remove(&queue->line, job);
