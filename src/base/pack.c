@@ -25,11 +25,6 @@ const int32_t *unpack_ints(GVariant *packed, size_t *count)
     return g_variant_get_fixed_array(packed, count, sizeof(int32_t));
 }
 
-const void *unpack_bytes(GVariant *packed, size_t *size)
-{
-    return g_variant_get_fixed_array(packed, size, 1);
-}
-
 static GVariant *in_other_order(GVariant *value)
 {
     return G_BYTE_ORDER == G_LITTLE_ENDIAN ? g_variant_ref(value) : g_variant_byteswap(value);

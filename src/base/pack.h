@@ -14,7 +14,6 @@ GVariant *pack_bytes(const void *bytes, size_t size);     /* type "ay" */
 /* These point into `packed`. */
 const float *unpack_floats(GVariant *packed, size_t *count);
 const int32_t *unpack_ints(GVariant *packed, size_t *count);
-const void *unpack_bytes(GVariant *packed, size_t *size);
 
 /* A value with its type, as little-endian bytes, and back. */
 GBytes *pack_serialise(GVariant *value);

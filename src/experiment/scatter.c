@@ -20,7 +20,7 @@ static GArray *takes_of_decisions(const GArray *decisions, const Model *model, I
 {
     const FeatureSet traits = feature_spec_traits(&model->spec);
     const double *settings = model->spec.settings.of;
-    const double hop = traits.short_frames ? settings[SETTING_FRAME] : settings[SETTING_SPAN] / 2;
+    const double hop = feature_spec_hop(&model->spec);
     g_autoptr(GHashTable) seen =
         g_hash_table_new_full(hash_key_bucket, hash_key_equal, g_free, NULL);
     GArray *takes = takes_new();

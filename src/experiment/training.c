@@ -46,8 +46,7 @@ bool sample_draw(Sample *sample, const Hearing *hearing, const FeatureSpec *spec
         (Sample){NULL, g_array_new(false, false, sizeof(int)),
                  g_array_new(false, false, sizeof(int)), g_array_new(false, false, sizeof(int))};
     const double *settings = spec->settings.of;
-    const double hop = feature_spec_traits(spec).short_frames ? settings[SETTING_FRAME]
-                                                              : settings[SETTING_SPAN] / 2;
+    const double hop = feature_spec_hop(spec);
     g_autofree size_t *quotas = takes_quotas(takes, classes, settings[SETTING_RATE] / hop, budget,
                                              random_new(seed, "training quotas"));
     g_autoptr(GPtrArray) picked = g_ptr_array_new_with_free_func((GDestroyNotify)rows_free);

@@ -148,6 +148,13 @@ bool feature_spec_is_imported(const FeatureSpec *spec)
     return false;
 }
 
+double feature_spec_hop(const FeatureSpec *spec)
+{
+    const double *settings = spec->settings.of;
+    return feature_spec_traits(spec).short_frames ? settings[SETTING_FRAME]
+                                                  : settings[SETTING_SPAN] / 2;
+}
+
 Hash feature_spec_hash(const FeatureSpec *spec)
 {
     Hash hash = hash_number(hash_of("features"), FRAMING_VERSION);

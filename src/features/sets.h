@@ -60,4 +60,8 @@ bool feature_spec_parse(const char *text, const Settings *settings, const GArray
  * context too; `version` changes with any set's. */
 FeatureSet feature_spec_traits(const FeatureSpec *spec);
 bool feature_spec_is_imported(const FeatureSpec *spec);
+
+/* The samples from one row to the next. */
+double feature_spec_hop(const FeatureSpec *spec);
+
 Hash feature_spec_hash(const FeatureSpec *spec);

@@ -1,9 +1,5 @@
 #include "ui/command/demo.h"
 
-#include "db/datasets.h"
-
-#include <string.h>
-
 /* About ten minutes of each class, so that the demo is quick. */
 static const char MUSIC_NAMES[] = "^(rybky(0[1-3]|1[0-4])|menu|kufrik|[0-9]+)\\.";
 

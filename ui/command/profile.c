@@ -7,7 +7,7 @@
 
 static const double NOISE_SECONDS = 120;
 
-/* Noise alone, at the lengths of the first few clips, as one more class. */
+/* A few clips of noise alone, as one more class. */
 static void add_noise(const Design *design, GPtrArray *classes, GArray *takes)
 {
     g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));

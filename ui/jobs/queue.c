@@ -169,16 +169,6 @@ Job *queue_submit(Queue *queue, Invocation *invocation)
     return job;
 }
 
-size_t queue_count(const Queue *queue)
-{
-    return queue->jobs->len;
-}
-
-Job *queue_job(const Queue *queue, size_t index)
-{
-    return queue->jobs->pdata[index];
-}
-
 size_t queue_active(const Queue *queue)
 {
     size_t active = 0;

@@ -18,8 +18,6 @@ void queue_free(Queue *queue);
 /* Takes the invocation. The job belongs to the queue. */
 Job *queue_submit(Queue *queue, Invocation *invocation);
 
-size_t queue_count(const Queue *queue);
-Job *queue_job(const Queue *queue, size_t index);
 size_t queue_active(const Queue *queue); /* those queued or running */
 
 JobState job_state(const Job *job);
