@@ -38,16 +38,6 @@ uint32_t cells_colour_rgb(Colour colour)
     return rgb;
 }
 
-Colour cells_colour(uint32_t rgb)
-{
-    int index = 0;
-    for (int shift = 16; shift >= 0; shift -= 8) {
-        const int value = (int)(rgb >> shift & 0xff);
-        index = 6 * index + (value < 48 ? 0 : MAX(1, (value - 35) / 40));
-    }
-    return (Colour)(CUBE_START + index);
-}
-
 /* Of eight colours, the one with the same hue. Greys would vanish on some theme, so they go. */
 static Colour supported(const Cells *cells, Colour colour)
 {

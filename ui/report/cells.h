@@ -54,8 +54,7 @@ void cells_meter(Cells *cells, int x, int y, int width, double fraction, Style s
 /* The nth colour of the series palette, readable on dark and light backgrounds. */
 Style cells_series_style(const Cells *cells, int series);
 
-/* Colours as 0xRRGGBB. Themes redefine the first 16, so cells_colour never returns those. */
-Colour cells_colour(uint32_t rgb);
+/* As 0xRRGGBB. Themes redefine the first 16, so for those it is only the usual value. */
 uint32_t cells_colour_rgb(Colour colour);
 
 /* The lines as plain text, without trailing spaces; the caller frees it. */
