@@ -242,10 +242,13 @@ static void test_root(void)
 
 static void test_playing(void)
 {
-    g_autoptr(Terminal) terminal = open_with(&SETUPS[0], INSPECT);
+    /* It outlasts any wait, so that it is still playing whenever the screen is read. */
+    test_write_sound("long.wav", "music", 1, 70);
+    g_autoptr(Terminal) terminal =
+        open_with(&SETUPS[0], "atomscope inspect long.wav --windows 1024 --atoms 5");
     terminal_wait(terminal, "SRR");
     terminal_keys(terminal, "P");
-    wait_for(terminal, "playing the residual (0\\.[1-9]|1\\.\\d) s");
+    wait_for(terminal, "playing the residual (?!0\\.0)\\d+\\.\\d s");
     terminal_keys(terminal, "x");
     terminal_wait_gone(terminal, "playing");
     terminal_quit(terminal);

@@ -82,7 +82,7 @@ static void test_live_curve(void)
 {
     g_autoptr(Terminal) terminal = open_workbench(&SETUPS[1]);
     terminal_command(terminal,
-                     "learn slow set --iterations 1000 --atoms 400 --frame 16 --sparsity 8");
+                     "learn slow set --iterations 10000 --atoms 400 --frame 16 --sparsity 8");
     terminal_wait(terminal, "running");
     terminal_press(terminal, "4", "Learning now");
     terminal_wait(terminal, "relative residual");

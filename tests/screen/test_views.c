@@ -139,7 +139,7 @@ static void test_mouse(void)
 static void test_prompt(void)
 {
     g_autoptr(Terminal) terminal = scene_open(80, 24, "atomscope");
-    terminal_press(terminal, "2", "dataset add"); /* the names to complete come with the jobs */
+
     terminal_press(terminal, ": e v Tab Tab - - c l Tab l d Tab", ":evaluate set --classifier lda");
     terminal_type(terminal, " --features sar+mfcc-st\t");
     terminal_wait(terminal, "--features sar+mfcc-stats");
@@ -203,7 +203,7 @@ static void test_leak_mark(void)
     terminal_quit(terminal);
 }
 
-static void test_typing_ahead(void)
+static void test_compare(void)
 {
     g_autoptr(Terminal) terminal = scene_open(100, 30, "atomscope");
     terminal_type(terminal, "3j\rc");
@@ -220,7 +220,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/screen/walk/200x60", &SETUPS[2], test_walk);
     g_test_add_data_func("/screen/walk/ascii-8-colours", &SETUPS[3], test_walk);
     g_test_add_func("/screen/resize", test_resize);
-    g_test_add_func("/screen/typing-ahead", test_typing_ahead);
+    g_test_add_func("/screen/compare", test_compare);
     g_test_add_func("/screen/mouse", test_mouse);
     g_test_add_func("/screen/prompt", test_prompt);
     g_test_add_func("/screen/export", test_export);

@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <sqlite3.h>
+#include <string.h>
 
 /* It would take many minutes. */
 #define ENDLESS "learn long set --frame 64 --atoms 64 --sparsity 8 --parts 1 --iterations 10000"
@@ -131,6 +132,21 @@ static pid_t workbench_pid(void)
     return (pid_t)g_ascii_strtoll(text, NULL, 10);
 }
 
+/* To the main thread, once that sleeps. ThreadSanitizer dies of a signal that finds a thread
+ * starting or ending, and may of one that finds it in the sanitizer's own code. */
+static void signal_workbench(int number)
+{
+    const pid_t pid = workbench_pid();
+    g_autofree char *path = g_strdup_printf("/proc/%d/stat", pid);
+    for (bool asleep = false; !asleep; g_usleep(1000)) {
+        g_autofree char *status = NULL;
+        g_assert_true(g_file_get_contents(path, &status, NULL, NULL));
+        assert_lacks(status, ") Z ");
+        asleep = strstr(status, ") S ");
+    }
+    g_assert_cmpint(tgkill(pid, pid, number), ==, 0);
+}
+
 static void assert_restored(Terminal *terminal)
 {
     terminal_run(terminal, "stty -a | grep -ow -e '-\\?icanon' -e '-\\?echo' | xargs");
@@ -155,7 +171,7 @@ static void test_signals(void)
         terminal_wait(terminal, "Classes of set");
         terminal_command(terminal, ENDLESS);
         terminal_wait(terminal, "Learning curves");
-        kill(workbench_pid(), signals[i]);
+        signal_workbench(signals[i]);
         terminal_wait_exit(terminal, 0);
         assert_restored(terminal);
         assert_last_job("cancelled");
@@ -165,7 +181,7 @@ static void test_signals(void)
 static void test_crash(void)
 {
     g_autoptr(Terminal) terminal = scene_open(80, 24, "ulimit -c 0; " WITH_PID);
-    kill(workbench_pid(), SIGABRT);
+    signal_workbench(SIGABRT);
     terminal_wait_exit(terminal, 128 + SIGABRT);
     assert_restored(terminal);
 }

@@ -104,7 +104,8 @@ Terminal *terminal_new(int width, int height)
     static int made;
     Terminal *terminal = g_new0(Terminal, 1);
     terminal->socket = g_strdup_printf("tmux-%d", ++made);
-    terminal->environment = terminal_environment();
+    terminal->environment =
+        g_environ_setenv(terminal_environment(), "ATOMSCOPE_TEST_LOCKSTEP", "1", true);
     test_write("home/tmux.conf", "set -g status off\nset -g default-terminal screen-256color\n"
                                  "set -g default-command /bin/sh\n");
     const char *server[] = {"tmux",           "-u", "-D", "-S", terminal->socket, "-f",
@@ -135,16 +136,26 @@ void terminal_free(Terminal *terminal)
     g_free(terminal);
 }
 
+/* Takes back the title "at rest", which the workbench sets again once it has answered. */
+static void disturb(Terminal *terminal, const char *const *words)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "select-pane", "-T", "disturbed", ";", NULL);
+    g_strv_builder_addv(builder, (const char **)words);
+    g_auto(GStrv) both = g_strv_builder_end(builder);
+    tmux(terminal, (const char *const *)both);
+}
+
 void terminal_keys(Terminal *terminal, const char *keys)
 {
     g_autofree char *line = g_strconcat("send-keys -- ", keys, NULL);
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
-    tmux(terminal, (const char *const *)words);
+    disturb(terminal, (const char *const *)words);
 }
 
 void terminal_type(Terminal *terminal, const char *text)
 {
-    tmux(terminal, (const char *[]){"send-keys", "-l", "--", text, NULL});
+    disturb(terminal, (const char *[]){"send-keys", "-l", "--", text, NULL});
 }
 
 void terminal_command(Terminal *terminal, const char *line)
@@ -180,47 +191,53 @@ void terminal_quit(Terminal *terminal)
 void terminal_resize(Terminal *terminal, int width, int height)
 {
     g_autofree char *columns = g_strdup_printf("%d", width), *rows = g_strdup_printf("%d", height);
-    tmux(terminal, (const char *[]){"resize-window", "-x", columns, "-y", rows, NULL});
+    disturb(terminal, (const char *[]){"resize-window", "-x", columns, "-y", rows, NULL});
 }
 
-const char *terminal_screen(Terminal *terminal)
+/* NULL while the workbench, which is on the alternate screen, is not at rest. */
+static const char *capture(Terminal *terminal, const char *flags)
 {
-    return tmux(terminal, (const char *[]){"capture-pane", "-p", NULL});
+    static const char REST[] = "at rest\n";
+    const char *text = tmux(terminal, (const char *[]){"display-message", "-p",
+                                                       "#{?alternate_on,#{pane_title},at rest}",
+                                                       ";", "capture-pane", flags, NULL});
+    return g_str_has_prefix(text, REST) ? text + strlen(REST) : NULL;
+}
+
+static const char *wait_for(Terminal *terminal, const char *flags, const char *pattern, bool wanted)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
+    g_assert_nonnull(regex);
+    for (const gint64 start = g_get_monotonic_time();;) {
+        const char *screen = capture(terminal, flags);
+        if (screen && (bool)g_regex_match(regex, screen, 0, NULL) == wanted)
+            return screen;
+        if (!pause_until(start))
+            terminal_fail("waited for /%s/ to %s; the screen is %s", pattern,
+                          wanted ? "show" : "go", terminal->screen);
+    }
 }
 
 const char *terminal_styled(Terminal *terminal)
 {
-    return tmux(terminal, (const char *[]){"capture-pane", "-p", "-e", NULL});
-}
-
-static const char *wait_for(Terminal *terminal, const char *pattern, bool wanted)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
-    g_assert_nonnull(regex);
-    for (const gint64 start = g_get_monotonic_time();
-         (bool)g_regex_match(regex, terminal_screen(terminal), 0, NULL) != wanted;) {
-        if (!pause_until(start))
-            terminal_fail("waited for /%s/ to %s:\n%s", pattern, wanted ? "show" : "go",
-                          terminal->screen);
-    }
-    return terminal->screen;
+    return wait_for(terminal, "-pe", "", true);
 }
 
 const char *terminal_wait_match(Terminal *terminal, const char *pattern)
 {
-    return wait_for(terminal, pattern, true);
+    return wait_for(terminal, "-p", pattern, true);
 }
 
 const char *terminal_wait(Terminal *terminal, const char *text)
 {
     g_autofree char *pattern = g_regex_escape_string(text, -1);
-    return wait_for(terminal, pattern, true);
+    return wait_for(terminal, "-p", pattern, true);
 }
 
 const char *terminal_wait_gone(Terminal *terminal, const char *text)
 {
     g_autofree char *pattern = g_regex_escape_string(text, -1);
-    return wait_for(terminal, pattern, false);
+    return wait_for(terminal, "-p", pattern, false);
 }
 
 const char *terminal_press(Terminal *terminal, const char *keys, const char *text)

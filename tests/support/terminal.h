@@ -1,6 +1,9 @@
 /* A real terminal for tests of the workbench: a shell in a tmux of its own, in the test's folder,
  * with `atomscope` on its path, a home of its own and no sound device. It ends with the test.
- * Nothing here sleeps for a set time: a wait ends when its text shows, or fails with the screen. */
+ *
+ * Nothing here sleeps for a set time: a wait ends when its text shows, or fails with the screen.
+ * The workbench runs in lockstep (ui/tui/display.h), so keys may be sent at any time, and waits see
+ * only frames that are whole and loaded. Only a job's course and a sound's need waiting for. */
 #pragma once
 
 #include <glib.h>
@@ -40,5 +43,4 @@ const char *terminal_wait(Terminal *terminal, const char *text);
 const char *terminal_wait_gone(Terminal *terminal, const char *text);
 const char *terminal_wait_match(Terminal *terminal, const char *pattern); /* ^ and $ match lines */
 const char *terminal_press(Terminal *terminal, const char *keys, const char *text); /* and wait */
-const char *terminal_screen(Terminal *terminal);
 const char *terminal_styled(Terminal *terminal); /* with the escape codes of colours and styles */

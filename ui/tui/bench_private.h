@@ -66,6 +66,7 @@ void loads_cancel(View *view, const void *owner);
 void loads_forget(View *view);
 void loads_launch(Bench *bench); /* after drawing, so that new threads never delay a key's answer */
 void loads_collect(Bench *bench);
+bool loads_changing(const Bench *bench);
 void loads_finish(Bench *bench); /* waits for them all */
 
 /* question.c. asking_draw returns the cursor's column, or −1. */

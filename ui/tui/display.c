@@ -25,6 +25,7 @@ struct Display {
     int wake, errors; /* an eventfd, and the real standard error */
     int colours;
     bool ascii, cursor;
+    bool lockstep, final, keys_left;
     char partial[4]; /* the start of a UTF-8 character */
     int partial_length;
     struct termios modes;
@@ -43,6 +44,11 @@ static void restore_process(Display *display)
     close(display->errors);
 }
 
+static void send_raw(const char *bytes)
+{
+    G_GNUC_UNUSED const ssize_t sent = write(STDOUT_FILENO, bytes, strlen(bytes));
+}
+
 /* A crash gives the terminal back too, and then goes to whoever had its signal before. */
 static void on_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
@@ -50,8 +56,7 @@ static void on_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
     const int saved = errno;
     if (number == SIGSEGV || number == SIGABRT || number == SIGBUS || number == SIGTRAP) {
         tcsetattr(STDIN_FILENO, TCSANOW, &display->modes);
-        G_GNUC_UNUSED const ssize_t sent =
-            write(STDOUT_FILENO, display->farewell, strlen(display->farewell));
+        send_raw(display->farewell);
         restore_process(display);
         if (info->si_code <= 0 || number == SIGTRAP) /* a fault comes again by itself */
             raise(number);
@@ -125,6 +130,7 @@ Display *display_open(GError **error)
     curs_set(0);
     display->colours = start_colours();
     display->ascii = !text_is_utf8();
+    display->lockstep = g_getenv("ATOMSCOPE_TEST_LOCKSTEP");
     return display;
 }
 
@@ -187,6 +193,8 @@ static void put_cell(const ScreenCell *cell, int x, int y)
 void display_show(Display *display, Cells *cells, int cursor_x, int cursor_y)
 {
     const Cells *shown = display->shown;
+    if (display->lockstep)
+        send_raw("\033]2;busy\a");
     for (int y = 0, at = 0; y < cells->height; y++)
         for (int x = 0; x < cells->width; x++, at++)
             if (cells->cells[at].characters[0] &&
@@ -219,9 +227,22 @@ static void suspend(Display *display)
     repaint(display);
 }
 
+void display_set_final(Display *display, bool final)
+{
+    display->final = final;
+}
+
 bool display_wait(Display *display, int timeout_ms)
 {
     struct pollfd sources[] = {{STDIN_FILENO, POLLIN, 0}, {display->wake, POLLIN, 0}};
+    if (display->lockstep) {
+        if (!display->final)
+            sources[0].events = 0;
+        else if (display->keys_left || poll(sources, 1, 0))
+            timeout_ms = 0;
+        else
+            send_raw("\033]2;at rest\a");
+    }
     poll(sources, G_N_ELEMENTS(sources), timeout_ms);
     eventfd_t wakes;
     eventfd_read(display->wake, &wakes);
@@ -278,7 +299,9 @@ static Key translate(Display *display, int code)
 
 Event display_event(Display *display)
 {
-    for (int code; (code = getch()) != ERR;) {
+    if (display->lockstep && !display->final)
+        return (Event){0};
+    for (int code; (display->keys_left = (code = getch()) != ERR);) {
         Event event = {0};
         if (code == K_CONTROL('Z'))
             suspend(display);
@@ -288,8 +311,10 @@ Event display_event(Display *display)
             event = mouse_event();
         else if ((event.key = translate(display, code)))
             event.kind = EVENT_KEY;
-        if (event.kind != EVENT_NONE)
+        if (event.kind != EVENT_NONE) {
+            display->final = false;
             return event;
+        }
     }
     return (Event){0};
 }

@@ -25,6 +25,11 @@ void display_show(Display *display, Cells *cells, int cursor_x, int cursor_y);
  * terminal has gone, or a signal has asked the program to end. */
 bool display_wait(Display *display, int timeout_ms);
 
+/* Says after each frame whether it is final: nothing is on its way that would change it, but for
+ * jobs and sounds. This matters only under ATOMSCOPE_TEST_LOCKSTEP, where each key waits for a
+ * final frame, and the window's title is "at rest" while one shows and no key is left. */
+void display_set_final(Display *display, bool final);
+
 typedef enum { EVENT_NONE, EVENT_KEY, EVENT_CLICK, EVENT_WHEEL } EventKind;
 
 typedef struct {

@@ -71,6 +71,14 @@ void loads_launch(Bench *bench)
     }
 }
 
+bool loads_changing(const Bench *bench)
+{
+    for (guint i = 0; i < bench->loads->len; i++)
+        if (((Load *)bench->loads->pdata[i])->ops->changes)
+            return true;
+    return false;
+}
+
 static void abandon(Load *load)
 {
     load->view = NULL;

@@ -25,6 +25,7 @@ struct Watch {
     void *data;
     int events, poke;
     atomic_bool stopping;
+    atomic_ulong owed; /* pokes that no look has followed yet */
     pthread_t thread;
 
     Workspace *workspace;
@@ -158,7 +159,6 @@ static bool read_events(const Watch *watch)
 static void *keep_watch(void *data)
 {
     Watch *watch = data;
-    look(watch);
     for (bool unsettled = false; !watch->stopping;) {
         struct pollfd sources[] = {{watch->poke, POLLIN, 0}, {watch->events, POLLIN, 0}};
         const bool due = unsettled || watch->busy;
@@ -170,6 +170,10 @@ static void *keep_watch(void *data)
         const bool written = read_events(watch);
         if (!watch->stopping && (due || written || pokes))
             look(watch);
+        if (pokes) {
+            watch->owed -= pokes;
+            watch->wake(watch->data);
+        }
         unsettled = written || (unsettled && sources[1].revents);
     }
     workspace_close(watch->workspace);
@@ -192,6 +196,7 @@ Watch *watch_new(const char *path, void (*wake)(void *data), void *data)
     };
     inotify_add_watch(watch->events, folder, IN_MODIFY | IN_CREATE | IN_MOVED_TO | IN_DELETE);
     pthread_mutex_init(&watch->lock, NULL);
+    watch_poke(watch);
     if (pthread_create(&watch->thread, NULL, keep_watch, watch))
         g_error("cannot start a thread");
     return watch;
@@ -213,7 +218,16 @@ void watch_free(Watch *watch)
 
 void watch_poke(Watch *watch)
 {
+    watch->owed++;
     eventfd_write(watch->poke, 1);
+}
+
+bool watch_is_current(Watch *watch)
+{
+    pthread_mutex_lock(&watch->lock);
+    const bool current = !watch->owed && watch->news == NEWS_NONE;
+    pthread_mutex_unlock(&watch->lock);
+    return current;
 }
 
 News watch_take(Watch *watch, Overview *overview)

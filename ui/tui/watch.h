@@ -27,5 +27,8 @@ typedef enum { NEWS_NONE, NEWS_JOBS, NEWS_CHANGED } News;
 /* Brings `overview` up to date. */
 News watch_take(Watch *watch, Overview *overview);
 
+/* Whether it has looked since it began and since the last poke, and that news has been taken. */
+bool watch_is_current(Watch *watch);
+
 /* Whether a row of job_list is queued or running. */
 bool job_row_is_active(const Table *jobs, size_t row);

@@ -203,6 +203,18 @@ static void catch_up(Bench *bench)
     }
 }
 
+static bool is_caught_up(Bench *bench)
+{
+    for (guint i = 0; i < bench->runs->len; i++) {
+        const Run *run = &g_array_index(bench->runs, Run, i);
+        if (run->quiet && !run->ended)
+            return false;
+    }
+    const View *view = bench_top(bench);
+    return view->fresh && !view_loading(view, NULL) && !loads_changing(bench) &&
+           watch_is_current(bench->watch);
+}
+
 /* Milliseconds until `*last` is `period_ms` ago; at 0, the next period starts. */
 static int countdown(gint64 *last, int period_ms)
 {
@@ -236,6 +248,7 @@ static void loop(Bench *bench)
         }
         bench_draw(bench);
         loads_launch(bench);
+        display_set_final(bench->display, is_caught_up(bench));
         if (!display_wait(bench->display, more ? 0 : timeout_ms))
             return;
     }
