@@ -1,5 +1,6 @@
 /* Seeded random keys, clicks and resizes. ATOMSCOPE_TEST_KEYS sets how many, and
- * ATOMSCOPE_TEST_SEED which.
+ * ATOMSCOPE_TEST_SEED which. Each waits for the last one's answer, so that a seed repeats its run;
+ * with ATOMSCOPE_TEST_RUSH they race the loads instead.
  *
  * The run stays inside its folder. It types no ~, takes each / back at once, and has no key that
  * deletes more than a character; and as each round starts afresh, and is shorter than the folder is
@@ -21,25 +22,16 @@ static const char *const SEQUENCES[] = {
     "\t",     "/\177",  "/\177",  "é",       "뉴",      "\xff",    "y",      " ",
 };
 
-/* Rounds start with one of these, to reach the deep views often. A | waits for the screen. */
+/* Rounds start with one of these, to reach the deep views often. */
 static const char *const OPENINGS[] = {
-    ":dataset show set\r",
-    ":dataset show set\r|\r",
-    ":show 1\r",
-    ":show 2\r",
-    ":show 1\r|w|\r",
-    ":inspect set/music/0.wav\r",
-    ":dictionary show words\r",
-    ":results\r",
-    ":jobs\r",
-    "1|a",
-    "1|n|\r",
-    "2",
-    "3",
-    "4|\r",
-    "5",
-    "6|\r",
+    "1\r",     "1\r\r",  "1\r\r\t", "1a",      "1n\r", "2",   "3", "3\r",        "3j\r",
+    "3j\rw\r", "3j\r\r", "4\r",     "4\r\r\r", "5",    "6\r", "6", ":results\r",
 };
+
+static bool rushing(void)
+{
+    return g_getenv("ATOMSCOPE_TEST_RUSH");
+}
 
 static Pty start(char **environment)
 {
@@ -50,22 +42,14 @@ static Pty start(char **environment)
     return pty;
 }
 
-/* Enter often starts a load, without which the next keys would reach nothing. */
 static void send(Pty *pty, const char *bytes)
 {
     pty_send(pty, bytes);
-    const bool enters = g_str_has_suffix(bytes, "\r");
-    for (int reads = 0; pty_read(pty, enters && reads < 8 ? 8 : reads ? 0 : 2);)
-        reads++;
-}
-
-static void open_round(Pty *pty, const char *opening)
-{
-    g_auto(GStrv) steps = g_strsplit(opening, "|", -1);
-    for (char **step = steps; *step; step++) {
-        send(pty, *step);
-        for (int reads = 0; reads < 8 && pty_read(pty, 20);)
-            reads++;
+    if (rushing()) {
+        while (pty_read(pty, pty->seen->len ? 0 : 2)) {
+        }
+    } else if (!pty_expect(pty, "at rest") && pty->pid) {
+        terminal_fail("the workbench does not answer %s\n", g_strescape(bytes, NULL));
     }
 }
 
@@ -76,6 +60,7 @@ static void press_something(Pty *pty, Random *random)
         const bool small = random_below(random, 5) == 0;
         pty_resize(pty, (small ? 1 : 60) + (int)random_below(random, small ? 70 : 90),
                    (small ? 1 : 15) + (int)random_below(random, small ? 20 : 36));
+        send(pty, "\014"); /* Ctrl-L takes the new size in its turn among the keys */
     } else if (kind < 7) {
         g_autofree char *click =
             g_strdup_printf("\033[<%d;%zu;%zuM", kind == 6 ? 65 : 0, 1 + random_below(random, 70),
@@ -117,17 +102,19 @@ static void test_random_keys(void)
     run_ok("train tiny set --features sar --classifier lda");
     run_ok("segment set/speech --model tiny");
     g_auto(GStrv) environment = terminal_environment();
+    if (!rushing())
+        environment = g_environ_setenv(environment, "ATOMSCOPE_TEST_LOCKSTEP", "1", true);
     Random random = random_new(from_environment("ATOMSCOPE_TEST_SEED", 0), "keys");
     const int rounds = (int)(from_environment("ATOMSCOPE_TEST_KEYS", DEFAULT_KEYS) / ROUND);
     Pty pty = start(environment);
     for (int round = 0; round <= rounds; round++) {
         if (round < rounds) {
-            open_round(&pty, OPENINGS[random_below(&random, G_N_ELEMENTS(OPENINGS))]);
+            send(&pty, OPENINGS[random_below(&random, G_N_ELEMENTS(OPENINGS))]);
             for (int i = 0; i < ROUND && pty.pid; i++)
                 press_something(&pty, &random);
             settle(&pty, round);
         } else {
-            pty_send(&pty, "Qy");
+            pty_send(&pty, "\033Qy");
             g_assert_true(pty_expect(&pty, NULL));
         }
         if (!pty.pid && pty.status != 0)
