@@ -51,10 +51,12 @@ Scorer *scorer_part(const Scorer *scorer, int first, int outputs)
 /* Adds the products of `inputs` with the weights from number `first` on. */
 static void add_products(const Scorer *scorer, const Rows *inputs, int first, float *scores)
 {
-    for (size_t row = 0; row < inputs->count; row++)
+    /* The weights of many classes outgrow the cache, so they are read once for a block of rows. */
+    for (size_t from = 0; from < inputs->count; from += BLOCK_ROWS)
         for (int output = 0; output < scorer->outputs; output++)
-            *scores++ +=
-                row_dot(scorer->maths, inputs, row, scorer_weights(scorer, output) + first);
+            for (size_t row = from; row < MIN(from + BLOCK_ROWS, inputs->count); row++)
+                scores[row * scorer->outputs + output] +=
+                    row_dot(scorer->maths, inputs, row, scorer_weights(scorer, output) + first);
 }
 
 static void add_kernel_part(const Scorer *scorer, const Rows *rows, float *scores)

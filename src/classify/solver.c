@@ -1,19 +1,21 @@
 /* Coordinate descent on the dual, in which the number of passes depends on the cost and not on the
- * number of rows. The work is bound by memory, so one visit to a row serves all its classes. Pairs
+ * number of rows. The work is bound by memory, so one visit to a row serves all its rivals. Pairs
  * of a row and a class that are well clear of the margin are set aside between full passes. Each
  * step jolts the weights, so the answer is their mean over the last pass, which is good long before
  * the duality gap closes. */
 #include "src/classify/solver.h"
 
+#include "src/base/blas.h"
+#include "src/classify/rivals.h"
+
 enum { PASSES_MAX = 1000, ROUGH_PASSES_MAX = 22, PASSES_BETWEEN_FULL = 8 };
-enum { SNAPSHOTS = 32, LOOK_AHEAD = 2, LINE_FLOATS = 16 };
+enum { SNAPSHOTS = 32, LOOK_AHEAD = 2, LINE_FLOATS = 16, BLOCK_ROWS = 256 };
 
 /* As a share of the objective. Rough fits get the same, since the scores' scale drifts on the way
  * there, and the confidence that they calibrate would be off. */
 static const double GAP = 0.03;
 
 static const float CLEARANCE = 0.4F;
-static const float SET_ASIDE = -1; /* in place of a dual variable, which is then 0 */
 
 /* The bias is the weight of a constant input with this share of the usual energy. More would slow
  * the descent. */
@@ -24,9 +26,9 @@ typedef struct {
     const MathsKernels *maths;
     int classes, columns;
     float cost, bias_energy;
-    float *weights;  /* [classes][stride] */
-    size_t stride;   /* whole cache lines; the bias follows the columns */
-    float *alphas;   /* [rows][classes] */
+    float *weights; /* [classes][stride] */
+    size_t stride;  /* whole cache lines; the bias follows the columns */
+    Rivals rivals;
     float *energies; /* of each input, with the bias's */
     int *order;      /* the active rows first */
     size_t active;
@@ -41,7 +43,7 @@ static void prefetch(const Descent *descent, int row)
         __builtin_prefetch(rows_values(inputs, row) + i, 0, 2);
     if (inputs->sparse)
         __builtin_prefetch(rows_indices(inputs, row));
-    __builtin_prefetch(descent->alphas + (size_t)row * descent->classes);
+    __builtin_prefetch(rivals_of(&descent->rivals, row));
 }
 
 static float row_energy(const MathsKernels *maths, const Rows *rows, size_t row)
@@ -85,22 +87,29 @@ static void move(const Descent *descent, int row, int label, float step)
     weights[descent->columns] += step * descent->bias_energy;
 }
 
-/* Steps once against each other class. Returns whether the row stays active. */
+static float target_of(const Descent *descent, size_t row, int rival)
+{
+    const float *targets = descent->margins->targets;
+    return targets ? targets[row * descent->classes + rival] : FULL_LEAD;
+}
+
+/* Steps once against each rival. Returns whether the row stays active. */
 static bool visit(Descent *descent, int row, bool full)
 {
     const Margins *margins = descent->margins;
-    const size_t first = (size_t)row * descent->classes;
+
     const int label = margins->lesson->labels[row];
     const float cost = descent->cost * margins->lesson->weights[row], softness = 0.5F / cost;
     const float energy = descent->energies[row], own = score(descent, row, label);
     float own_step = 0;
     bool active = false;
-    for (int c = 0; c < descent->classes; c++) {
-        float *stored = &descent->alphas[first + c];
-        if (c == label || (*stored == SET_ASIDE && !full))
+    Rival *rivals = rivals_of(&descent->rivals, row);
+    for (int place = 0; place < descent->rivals.places; place++) {
+        const int c = rivals[place].class;
+        float *stored = &rivals[place].alpha;
+        if (c < 0 || (*stored == SET_ASIDE && !full))
             continue;
-        const float alpha = MAX(*stored, 0);
-        const float target = margins->targets ? margins->targets[first + c] : FULL_LEAD;
+        const float alpha = MAX(*stored, 0), target = target_of(descent, row, c);
         const float shortfall = target - (own + own_step * energy - score(descent, row, c));
         if (alpha == 0 && shortfall < -CLEARANCE) {
             *stored = SET_ASIDE;
@@ -149,6 +158,67 @@ static bool run_pass(Descent *descent, bool full, float *mean, const Task *task,
     return true;
 }
 
+/* Adds the products of some of `rows` with each class's `weights`, which lie as in a Scorer. */
+static void add_scores(const Descent *descent, const Rows *rows, const GArray *chosen,
+                       const float *weights, float *scores)
+{
+    const int classes = descent->classes, stride = descent->columns + 1;
+    g_autoptr(Rows) block = rows_new_like(rows);
+    for (size_t i = 0; i < chosen->len; i++)
+        rows_append(block, rows, g_array_index(chosen, size_t, i), 1);
+    if (!rows->sparse) {
+        blas_multiply((int)block->count, classes, rows->columns, 1,
+                      (Operand){block->values, rows->width, false},
+                      (Operand){weights, stride, true}, 1, scores, classes);
+        return;
+    }
+    for (int c = 0; c < classes; c++)
+        for (size_t row = 0; row < block->count; row++)
+            scores[row * classes + c] +=
+                row_dot(descent->maths, block, row, weights + (size_t)c * stride);
+}
+
+static void admit_block(const Descent *descent, const GArray *chosen, const float *mean)
+{
+    const Margins *margins = descent->margins;
+    const size_t classes = (size_t)descent->classes, size = (size_t)descent->columns + 1;
+    g_autofree float *scores = g_new(float, chosen->len *classes);
+    for (size_t c = 0; c < classes; c++)
+        for (size_t i = 0; i < chosen->len; i++)
+            scores[i * classes + c] = mean[c * size + descent->columns];
+    add_scores(descent, margins->inputs, chosen, mean, scores);
+    if (margins->extra_gain > 0)
+        add_scores(descent, margins->lesson->rows, chosen, mean + margins->inputs->columns, scores);
+    for (size_t i = 0; i < chosen->len; i++) {
+        const size_t row = g_array_index(chosen, size_t, i);
+        const int label = margins->lesson->labels[row];
+        float *shortfalls = scores + i * classes;
+        const float own = shortfalls[label];
+        for (int c = 0; c < descent->classes; c++)
+            shortfalls[c] += target_of(descent, row, c) - own;
+        rivals_admit(&descent->rivals, row, label, shortfalls);
+    }
+}
+
+/* The one step whose cost grows with the classes, and so is done by matrix products. */
+static bool admit_rivals(const Descent *descent, const float *mean, const Task *task,
+                         GError **error)
+{
+    const size_t count = descent->margins->inputs->count;
+    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(size_t));
+    for (size_t row = 0; row < count; row++) {
+        if (rivals_have_room(&descent->rivals, row))
+            g_array_append_val(chosen, row);
+        if (chosen->len == BLOCK_ROWS || (chosen->len && row + 1 == count)) {
+            if (!task_check(task, error))
+                return false;
+            admit_block(descent, chosen, mean);
+            g_array_set_size(chosen, 0);
+        }
+    }
+    return true;
+}
+
 static double dual_objective(const Descent *descent)
 {
     const int own = descent->margins->inputs->columns;
@@ -168,15 +238,18 @@ static double dual_objective(const Descent *descent)
 static bool descend(Descent *descent, bool rough, float *out, Task *task, GError **error)
 {
     const int passes = rough ? ROUGH_PASSES_MAX : PASSES_MAX;
+    const bool complete = rivals_are_all(&descent->rivals);
     bool settled = false;
     for (int pass = 0; pass < passes; pass++) {
         /* The first passes are noisy, and set aside pairs that matter. */
         const bool full = settled || pass == 2 || pass == 4 || pass % PASSES_BETWEEN_FULL == 0;
-        if (!run_pass(descent, full, out, task, error))
+        const bool admits = full && pass > 0 && !complete;
+        if ((admits && !admit_rivals(descent, out, task, error)) ||
+            !run_pass(descent, full, out, task, error))
             return false;
         task_advance(task, (1 - task->spent) / PASSES_BETWEEN_FULL);
         settled = descent->gap <= GAP * dual_objective(descent);
-        if (settled && full)
+        if (settled && (complete ? full : admits))
             return true;
     }
     if (!rough)
@@ -192,7 +265,8 @@ bool margins_solve(const Margins *margins, const Fit *fit, Scorer *scorer, Task 
     const Rows *inputs = margins->inputs;
     const size_t count = inputs->count, classes = (size_t)margins->lesson->classes;
     const size_t stride = (size_t)(scorer->inputs / LINE_FLOATS + 1) * LINE_FLOATS;
-    g_autofree float *alphas = g_new0(float, count *classes);
+    g_auto(Rivals) rivals =
+        rivals_new(margins->lesson->labels, count, (int)classes, random_nth(&fit->random, 0));
     g_autofree float *energies = g_new(float, count);
     g_autofree int *order = g_new(int, count);
     Descent descent = {.margins = margins,
@@ -202,7 +276,7 @@ bool margins_solve(const Margins *margins, const Fit *fit, Scorer *scorer, Task 
                        .bias_energy = margins->biased ? (float)(BIAS_SHARE * margins->energy) : 0,
                        .weights = cpu_floats(classes * stride),
                        .stride = stride,
-                       .alphas = alphas,
+                       .rivals = rivals,
                        .energies = energies,
                        .order = order,
                        .random = fit->random};

@@ -2,8 +2,8 @@
  *
  *     minimise  Σ |w_c|²  +  cost · Σ weight · max(0, target − (w_label − w_c)·x)²
  *
- * summed over the rows and each one's other classes c. With two classes and targets of FULL_LEAD,
- * it is the usual SVM, and the cost is the usual C. */
+ * summed over the rows and each one's rivals c (rivals.h). With two classes and targets of
+ * FULL_LEAD, it is the usual SVM, and the cost is the usual C. */
 #pragma once
 
 #include "src/classify/kind.h"

@@ -1,11 +1,8 @@
 #include "src/base/pack.h"
-#include "src/classify/basis.h"
+#include "src/classify/kind.h"
 #include "src/classify/splits.h"
 #include "tests/classify/clouds.h"
 #include "tests/support/support.h"
-
-#include <pthread.h>
-#include <sched.h>
 
 static const CloudShape DENSE = {
     .columns = 8, .classes = 3, .modes = 1, .spread = 0.6, .clip_rows = 4};
@@ -61,6 +58,21 @@ static void test_svm_keeps_up_on_wide_sparse_rows(void)
     g_autoptr(Classifier) linear = cloud_train("linear", train, hyper, 1);
     g_autoptr(Classifier) rbf = cloud_train("svm", train, hyper, 1);
     g_assert_cmpfloat(cloud_accuracy(rbf, test), >, cloud_accuracy(linear, test) - 2);
+}
+
+/* More classes than a row has rivals. Each dense class is one unit Gaussian, for which LDA is the
+ * best rule. Two or more of a sparse row's four places are its class's own in 83% of rows. */
+static void test_many_classes(const void *kind)
+{
+    const CloudShape dense = {12, 40, 1, 1.2, 4, 0}, sparse = {1500, 30, 1, 0.6, 4, 5};
+    const Hyper hyper = {1, 0.3, NAN, 64};
+    g_autoptr(Cloud) train = cloud_new(dense, 400, 1), test = cloud_new(dense, 400, 2);
+    g_autoptr(Classifier) ours = cloud_train(kind, train, hyper, 2);
+    g_autoptr(Classifier) lda = cloud_train("lda", train, OPEN_HYPER, 1);
+    g_assert_cmpfloat(cloud_accuracy(ours, test), >, cloud_accuracy(lda, test) - 5.5);
+    g_autoptr(Cloud) codes = cloud_new(sparse, 400, 1), other_codes = cloud_new(sparse, 400, 2);
+    g_autoptr(Classifier) of_codes = cloud_train(kind, codes, hyper, 2);
+    g_assert_cmpfloat(cloud_accuracy(of_codes, other_codes), >, 68);
 }
 
 static double recall(const Classifier *classifier, CloudShape shape, int label)
@@ -240,29 +252,27 @@ static void test_refusals(void)
     assert_contains(misspelt->message, "linear");
 }
 
-static void *cancel_in_the_final_fit(void *progress)
+static void cancel_at_notice(void *progress, NoticeKind kind G_GNUC_UNUSED, const char *text)
 {
-    while (progress_fraction(progress) < 0.75 && !progress_cancelled(progress))
-        sched_yield();
-    progress_cancel(progress);
-    return NULL;
+    assert_contains(text, "not converged");
+    progress_cancel(*(Progress **)progress);
 }
 
-/* At such a cost, overlapping classes keep the solver busy until it gives up with a warning. */
+/* At such a cost, overlapping classes make the solver give up with a warning. That cancels the
+ * work, between the first cost and the second. */
 static void test_cancel_midway(void)
 {
-    g_auto(TestTask) test = test_task(2);
-    g_autoptr(Cloud) cloud = cloud_new(DENSE, 3000, 1);
+    g_autoptr(Progress) progress = progress_new(cancel_at_notice, &progress);
+    g_autoptr(Pool) pool = pool_new(1);
+    g_autoptr(Cloud) cloud = cloud_new(DENSE, 60, 1);
     const Examples examples = cloud_examples(cloud);
+    const Fit fit = {(const double[]){1e6, 1e6}, 2, false, random_new(0, "train")};
+    g_autoptr(Lesson) lesson = lesson_draw(&examples, NULL, NULL, cloud->rows->count, fit.random);
     g_autoptr(GError) error = NULL;
-    pthread_t watcher;
-    pthread_create(&watcher, NULL, cancel_in_the_final_fit, test.task.progress);
-    g_autoptr(Classifier) classifier =
-        classifier_train(classifier_kind("svm", NULL), &examples, (Hyper){1e6, 1, NAN, 64},
-                         random_new(0, "train"), &test.task, &error);
-    pthread_join(watcher, NULL);
-    g_assert_true(!classifier && error_is(error, ERROR_CANCELLED));
-    g_assert_cmpstr(test.notices->str, ==, "");
+    Task task = task_begin(pool, progress);
+    g_assert_null(linear_kind.fit(lesson, &fit, &OPEN_HYPER, &task, &error));
+    g_assert_true(error_is(error, ERROR_CANCELLED));
+    task_end(&task);
 }
 
 int main(int argc, char **argv)
@@ -276,6 +286,8 @@ int main(int argc, char **argv)
     test_add_per_kind("/classifier/threads", test_thread_counts);
     test_add_per_kind("/classifier/one-group-a-class", test_one_group_a_class);
     test_add_per_kind("/classifier/wild-values", test_wild_values);
+    g_test_add_data_func("/classifier/many-classes/linear", "linear", test_many_classes);
+    g_test_add_data_func("/classifier/many-classes/svm", "svm", test_many_classes);
     g_test_add_func("/classifier/wide-sparse", test_svm_keeps_up_on_wide_sparse_rows);
     g_test_add_func("/classifier/vote-and-average", test_vote_and_average);
     g_test_add_func("/classifier/inner-folds", test_inner_folds);
