@@ -85,6 +85,13 @@ static void test_bars_and_lanes(void)
     panel_add_bars(panel, NULL, (double[]){4, 12, 99, NAN}, 4);
     assert_drawn(bars, 4, 2, " ▄█\n▄██\n");
 
+    /* The tallest bar leaves a row for its marker. */
+    g_autoptr(Figure) pair = figure_new();
+    panel = figure_add_panel(pair, NULL, (Axis){0}, (Axis){0}, 1);
+    panel_add_bars(panel, NULL, (double[]){5}, 1);
+    panel_add_bars(panel, NULL, (double[]){2}, 1);
+    assert_drawn(pair, 3, 6, "●\n█\n█\n█×\n█▒\n█▒\n");
+
     g_autoptr(Figure) lanes = figure_new();
     panel = figure_add_panel(lanes, NULL, (Axis){.to = 8}, (Axis){.categories = CLASSES + 2}, 1);
     panel_add_lanes(panel, (LaneSpan[]){{0, 3, 1, 0, NULL}, {2, 99, 0.4, 1, NULL}}, 2, -1);

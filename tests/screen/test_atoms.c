@@ -240,6 +240,17 @@ static void test_root(void)
     terminal_quit(terminal);
 }
 
+/* The title gives way to the status, which shows to its end. */
+static void test_long_title(void)
+{
+    test_write_sound("a-recording-with-a-name-as-long-as-the-screen.wav", "music", 1, 1.5);
+    g_autoptr(Terminal) terminal =
+        open_with(&SETUPS[0], "atomscope inspect a-rec*.wav --windows 16384 --atoms 5");
+    wait_for(terminal, "^ … › a-recording\\S*…  SRR \\d\\.\\d\\d dB  atom 5 of 5  1\\.5 s$");
+    terminal_wait(terminal, ", 1024 ms long");
+    terminal_quit(terminal);
+}
+
 static void test_playing(void)
 {
     /* It outlasts any wait, so that it is still playing whenever the screen is read. */
@@ -284,6 +295,7 @@ int main(int argc, char **argv)
     g_test_add_func("/atoms/filter-and-export", test_filter_and_export);
     g_test_add_func("/atoms/model", test_model);
     g_test_add_func("/atoms/root", test_root);
+    g_test_add_func("/atoms/long-title", test_long_title);
     g_test_add_func("/atoms/playing", test_playing);
     return test_run();
 }

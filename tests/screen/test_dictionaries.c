@@ -41,6 +41,7 @@ static void test_walk(const void *data)
     terminal_keys(terminal, "Tab");
     terminal_wait_match(terminal, "atom +class +Hz +use %");
     terminal_press(terminal, "Tab", "Learning curve");
+    terminal_wait_match(terminal, "[●o] music +[×x] speech");
     terminal_wait_match(terminal, "Coherence [01]\\.\\d{3}");
 
     terminal_keys(terminal, "Tab Enter");

@@ -31,8 +31,7 @@ static const Option *first_option(const GArray *options)
     return &g_array_index(options, Option, 0);
 }
 
-/* The global options and the command's. */
-static GArray *all_options(const Command *command)
+GArray *command_all_options(const Command *command)
 {
     GArray *options = command ? command_options(command) : g_array_new(true, true, sizeof(Option));
     for (const Option *option = global_options; option->name; option++)
@@ -64,7 +63,7 @@ static bool fail_unknown_option(GError **error, char **words, const GArray *opti
  * it stops at the first word that is no option; with one, it takes the operands too. */
 static bool take_options(Invocation *invocation, char ***words, bool lenient, GError **error)
 {
-    g_autoptr(GArray) options = all_options(invocation->command);
+    g_autoptr(GArray) options = command_all_options(invocation->command);
     const size_t count = options->len;
     g_autofree GOptionEntry *entries = g_new0(GOptionEntry, count + 2);
     g_autofree char **texts = g_new0(char *, count);
@@ -171,7 +170,7 @@ static bool check_operands(const Invocation *invocation, GError **error)
 
 static bool check_choices(const Invocation *invocation, GError **error)
 {
-    g_autoptr(GArray) options = all_options(invocation->command);
+    g_autoptr(GArray) options = command_all_options(invocation->command);
     for (const Option *option = first_option(options); option->name; option++) {
         const char *given = g_hash_table_lookup(invocation->values, option->name);
         if (given && !*given && option->kind != VALUE_NONE && option->kind != VALUE_TEXT)
@@ -227,7 +226,7 @@ static bool apply_globals(Invocation *invocation, const Invocation *outer, GErro
 static bool takes_next_word(const char *word)
 {
     for (size_t i = 0; command_at(i); i++) {
-        g_autoptr(GArray) options = all_options(command_at(i));
+        g_autoptr(GArray) options = command_all_options(command_at(i));
         for (const Option *option = first_option(options); option->name; option++)
             if (word[1] == '-'
                     ? g_str_equal(word + 2, option->name)
@@ -273,6 +272,12 @@ Invocation *invocation_parse(const char *const *words, const Invocation *outer, 
     return !runs || check_operands(invocation, error) ? g_steal_pointer(&invocation) : NULL;
 }
 
+char *path_expand(const char *typed)
+{
+    const bool home = typed[0] == '~' && (!typed[1] || typed[1] == '/');
+    return g_strconcat(home ? g_get_home_dir() : "", typed + home, NULL);
+}
+
 GStrv words_split(const char *line, GError **error)
 {
     g_auto(GStrv) words = NULL;
@@ -287,9 +292,9 @@ GStrv words_split(const char *line, GError **error)
         drop_word(words, 0);
     for (char **word = words; *word; word++) {
         g_autofree char *quoted = g_shell_quote(*word);
-        if ((g_str_equal(*word, "~") || g_str_has_prefix(*word, "~/")) && !strstr(line, quoted)) {
+        if (**word == '~' && !strstr(line, quoted)) {
             g_autofree char *typed = *word;
-            *word = g_strconcat(g_get_home_dir(), typed + 1, NULL);
+            *word = path_expand(typed);
         }
     }
     return g_steal_pointer(&words);
@@ -306,7 +311,7 @@ char *word_quote(const char *word)
     return *word && !word[strspn(word, PLAIN_CHARACTERS)] ? g_strdup(word) : g_shell_quote(word);
 }
 
-static void append_word(GString *line, const char *word)
+void line_append_word(GString *line, const char *word)
 {
     g_autofree char *quoted = word_quote(word);
     g_string_append_printf(line, " %s", quoted);
@@ -315,7 +320,7 @@ static void append_word(GString *line, const char *word)
 static void append_operands(GString *line, const Invocation *invocation)
 {
     for (size_t i = 0; i < invocation->operands->len; i++)
-        append_word(line, invocation->operands->pdata[i]);
+        line_append_word(line, invocation->operands->pdata[i]);
 }
 
 char *invocation_line(const Invocation *invocation)
@@ -337,7 +342,7 @@ char *invocation_line(const Invocation *invocation)
         if (given)
             g_string_append_printf(line, " --%s", option->name);
         if (given && option->kind != VALUE_NONE)
-            append_word(line, given);
+            line_append_word(line, given);
     }
     if (command->flags & COMMAND_SEEDED)
         g_string_append_printf(line, " --seed %" G_GUINT64_FORMAT, invocation->seed);
@@ -351,7 +356,7 @@ const char *invocation_text(const Invocation *invocation, const char *option)
     const char *given = g_hash_table_lookup(invocation->values, option);
     if (given)
         return given;
-    g_autoptr(GArray) options = all_options(invocation->command);
+    g_autoptr(GArray) options = command_all_options(invocation->command);
     const Option *found = find_option(first_option(options), option);
     return found ? found->fallback : NULL;
 }

@@ -25,6 +25,9 @@ typedef struct {
  * those of `outer`, which may be NULL. Errors are usage errors. */
 Invocation *invocation_parse(const char *const *words, const Invocation *outer, GError **error);
 
+/* What a line may give: the command's options (it may be NULL), then those for every command. */
+GArray *command_all_options(const Command *command);
+
 /* Splits a line as the shell would, but expands nothing but a leading ~. A first word "atomscope"
  * is dropped. */
 GStrv words_split(const char *line, GError **error);
@@ -38,6 +41,10 @@ char *invocation_line(const Invocation *invocation);
 
 /* `word`, quoted if the shell would change it; the caller frees it. */
 char *word_quote(const char *word);
+void line_append_word(GString *line, const char *word); /* a space, and the word so quoted */
+
+/* With a leading ~ expanded; the caller frees it. */
+char *path_expand(const char *typed);
 
 /* The option as given, else its fallback, else NULL. */
 const char *invocation_text(const Invocation *invocation, const char *option);

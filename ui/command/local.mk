@@ -1,6 +1,7 @@
 libinterface_a_SOURCES += \
 	%D%/adapt.c %D%/adapt.h %D%/book_report.c %D%/book_report.h %D%/call.c %D%/call.h \
-	%D%/command.h %D%/commands.h %D%/conditions.c %D%/conditions.h %D%/dataset_commands.c \
+	%D%/command.h %D%/commands.h %D%/completion.c \
+	%D%/conditions.c %D%/conditions.h %D%/dataset_commands.c \
 	%D%/decompose.c %D%/demo.c %D%/demo.h %D%/depths.c %D%/depths.h %D%/dictionary_commands.c \
 	%D%/evaluate.c %D%/features.c %D%/features_import.c %D%/features_import.h %D%/help.c \
 	%D%/inputs.c %D%/inputs.h %D%/invocation.c %D%/invocation.h %D%/job_commands.c %D%/learn.c \

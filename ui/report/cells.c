@@ -102,6 +102,12 @@ static void add_mark(ScreenCell *cell, gunichar mark)
         cell->characters[cell->characters[1] ? 2 : 1] = mark;
 }
 
+int cells_text_width(const Cells *cells, const char *text)
+{
+    g_autofree char *visible = text_visible(text ? text : "", cells->ascii);
+    return text_width(visible);
+}
+
 int cells_text(Cells *cells, int x, int y, int width, Style style, const char *text)
 {
     if (width <= 0 || !text)

@@ -44,6 +44,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cells, cells_free)
 /* Draws at most `width` columns, ending in an ellipsis if the text is longer. Returns the columns
  * used. */
 int cells_text(Cells *cells, int x, int y, int width, Style style, const char *text);
+int cells_text_width(const Cells *cells, const char *text);                  /* uncut; 0 for NULL */
 void cells_put(Cells *cells, int x, int y, Style style, gunichar character); /* one column wide */
 void cells_fill(Cells *cells, Rect rect, Style style, gunichar character);
 void cells_add_flags(Cells *cells, Rect rect, StyleFlags flags);

@@ -55,14 +55,14 @@ static bool share_x(const Panel *upper, const Panel *lower)
            a->logarithmic == b->logarithmic && a->clock == b->clock;
 }
 
-size_t views_run_end(const View *views, size_t first)
+size_t views_run_end(const PanelView *views, size_t first)
 {
     while (views[first].shares_x)
         first++;
     return first + 1;
 }
 
-static void fit_run(View *views, size_t first, size_t end)
+static void fit_run(PanelView *views, size_t first, size_t end)
 {
     Extent extent = EXTENT_EMPTY;
     bool marked = false, filled = false;
@@ -79,10 +79,10 @@ static void fit_run(View *views, size_t first, size_t end)
     }
 }
 
-View *figure_views(const Figure *figure)
+PanelView *figure_views(const Figure *figure)
 {
     const size_t count = figure->panels->len;
-    View *views = g_new0(View, count);
+    PanelView *views = g_new0(PanelView, count);
     for (size_t i = 0; i < count; i++) {
         views[i].panel = figure->panels->pdata[i];
         views[i].shares_x = i + 1 < count && share_x(views[i].panel, figure->panels->pdata[i + 1]);
@@ -119,7 +119,8 @@ bool clip_segment(Point *a, Point *b)
     return enter <= leave;
 }
 
-bool layer_error_bar(const View *view, const Layer *layer, size_t index, Point *low, Point *high)
+bool layer_error_bar(const PanelView *view, const Layer *layer, size_t index, Point *low,
+                     Point *high)
 {
     if (!layer->spread || !(layer->spread[index] > 0))
         return false;
@@ -129,7 +130,7 @@ bool layer_error_bar(const View *view, const Layer *layer, size_t index, Point *
     return clip_segment(low, high);
 }
 
-bool line_has_marker(const View *view, const Layer *layer, Point place, int room, double *last)
+bool line_has_marker(const PanelView *view, const Layer *layer, Point place, int room, double *last)
 {
     if (!is_in_plot(place))
         return false;
@@ -172,7 +173,7 @@ static double sample_between(const Layer *wave, double index)
 }
 
 /* The values at the column's edges count too, which joins neighbours when samples are few. */
-bool wave_column(const View *view, const Layer *layer, int column, int columns, double *low,
+bool wave_column(const PanelView *view, const Layer *layer, int column, int columns, double *low,
                  double *high)
 {
     const double last = (double)layer->count - 1, rate = last / (layer->to - layer->from);
@@ -191,7 +192,7 @@ bool wave_column(const View *view, const Layer *layer, int column, int columns, 
     return extent.low <= extent.high && *low <= *high + 1e-9;
 }
 
-void gallery_curve(const Layer *gallery, size_t index, View *view, Layer *wave)
+void gallery_curve(const Layer *gallery, size_t index, PanelView *view, Layer *wave)
 {
     static const Axis OPEN = {0};
     *wave = (Layer){.kind = LAYER_WAVE, .count = gallery->length, .to = 1};
@@ -220,7 +221,7 @@ static inline bool dots_along(double a, double b, int count, int least, int *fir
     return true;
 }
 
-bool box_dots(const View *view, Box box, const Raster *raster, Rect *dots)
+bool box_dots(const PanelView *view, Box box, const Raster *raster, Rect *dots)
 {
     return dots_along(scale_at(&view->x, box.left), scale_at(&view->x, box.right), raster->width,
                       raster->least, &dots->x, &dots->width) &&
@@ -257,7 +258,7 @@ static void raise_dots(const Raster *raster, Rect dots, uint8_t shade)
 
 /* In two passes over a batch, so that the arithmetic of many boxes overlaps and a mispredicted
  * branch in the filling does not have to wait for it. */
-void raster_add_boxes(const View *view, const Layer *layer, const Raster *raster)
+void raster_add_boxes(const PanelView *view, const Layer *layer, const Raster *raster)
 {
     enum { BATCH = 256 };
     const Scale shades = layer_shades(layer);

@@ -72,12 +72,13 @@ typedef struct {
     const Panel *panel;
     Scale x, y;
     bool shares_x; /* with the panel below, which draws the ticks */
-} View;
+} PanelView;
 
-View *figure_views(const Figure *figure); /* one for each panel; the caller frees them */
-size_t views_run_end(const View *views, size_t first); /* past the last that shares first's x */
+PanelView *figure_views(const Figure *figure); /* one for each panel; the caller frees them */
+size_t views_run_end(const PanelView *views,
+                     size_t first); /* past the last that shares first's x */
 
-static inline Point view_place(const View *view, Point point)
+static inline Point view_place(const PanelView *view, Point point)
 {
     return (Point){scale_at(&view->x, point.x), scale_at(&view->y, point.y)};
 }
@@ -91,22 +92,24 @@ static inline bool is_in_plot(Point place)
 bool clip_segment(Point *a, Point *b);
 
 /* The ends of a point's error bar, cut to the plot; false if it has none. */
-bool layer_error_bar(const View *view, const Layer *layer, size_t index, Point *low, Point *high);
+bool layer_error_bar(const PanelView *view, const Layer *layer, size_t index, Point *low,
+                     Point *high);
 
 /* Whether a line's point gets a marker: all do if there are at most `room`; else a few do if there
  * is another line to tell it from. `last` carries the place of the previous marker, from NAN. */
-bool line_has_marker(const View *view, const Layer *layer, Point place, int room, double *last);
+bool line_has_marker(const PanelView *view, const Layer *layer, Point place, int room,
+                     double *last);
 
 int bars_rank(const Panel *panel, const Layer *layer); /* how many stand to its left */
 
 Extent samples_extent(const float *samples, size_t count);
 
 /* The lowest and highest place of a wave in one of so many columns; false if it has none there. */
-bool wave_column(const View *view, const Layer *layer, int column, int columns, double *low,
+bool wave_column(const PanelView *view, const Layer *layer, int column, int columns, double *low,
                  double *high);
 
 /* A gallery's curve as a wave that fills a plot of its own. */
-void gallery_curve(const Layer *gallery, size_t index, View *view, Layer *wave);
+void gallery_curve(const Layer *gallery, size_t index, PanelView *view, Layer *wave);
 
 /* Dots, from the top left. 0 is empty, and shades run from 1 to SHADES. */
 enum { SHADES = 255, RASTER_SLACK = 16 };
@@ -117,8 +120,9 @@ typedef struct {
 } Raster;
 
 Scale layer_shades(const Layer *layer);
-bool box_dots(const View *view, Box box, const Raster *raster, Rect *dots); /* false if outside */
-void raster_add_boxes(const View *view, const Layer *layer, const Raster *raster);
+bool box_dots(const PanelView *view, Box box, const Raster *raster,
+              Rect *dots); /* false if outside */
+void raster_add_boxes(const PanelView *view, const Layer *layer, const Raster *raster);
 
 /* A matrix's number, at a detail of 2 ("95.3 ±1.2"), 1 ("95.3") or 0 ("95"). */
 typedef struct {

@@ -223,7 +223,7 @@ static double plot_height(const Page *page, const Panel *panel, double width)
     return MAX(least, MIN(tallest, TALLEST_PLOT * panel->weight / page->heaviest));
 }
 
-static void draw_panel(Page *page, const View *view, double left, double right)
+static void draw_panel(Page *page, const PanelView *view, double left, double right)
 {
     const Panel *panel = view->panel;
     const double width = page->width - left - right;
@@ -253,7 +253,7 @@ static void draw_panel(Page *page, const View *view, double left, double right)
 }
 
 /* Panels that share an x axis get the same margins. */
-static void draw_run(Page *page, const View *views, size_t count)
+static void draw_run(Page *page, const PanelView *views, size_t count)
 {
     double left = EDGE, right = EDGE;
     for (size_t i = 0; i < count && !panel_find(views[i].panel, LAYER_GALLERY); i++) {
@@ -270,7 +270,7 @@ static void draw_run(Page *page, const View *views, size_t count)
 
 static void draw_page(Page *page, const Figure *figure)
 {
-    g_autofree View *views = figure_views(figure);
+    g_autofree PanelView *views = figure_views(figure);
     page->y = EDGE;
     for (size_t first = 0; first < figure->panels->len; first = views_run_end(views, first))
         draw_run(page, views + first, views_run_end(views, first) - first);

@@ -7,7 +7,7 @@
 
 typedef struct {
     Paper *paper;
-    const View *view;
+    const PanelView *view;
     Area area;
 } Frame;
 

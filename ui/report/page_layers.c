@@ -296,7 +296,7 @@ static void draw_gallery(const Frame *frame, const Layer *layer)
         const size_t row = i / columns;
         const Area tile = {frame->area.x + (double)(i % columns) * pitch + 3,
                            frame->area.y + (double)row * TILE_HEIGHT, pitch - 6, TILE_HEIGHT - 13};
-        View view = {0};
+        PanelView view = {0};
         Layer wave;
         gallery_curve(layer, i, &view, &wave);
         draw_wave(&(Frame){frame->paper, &view, tile}, &wave);

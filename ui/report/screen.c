@@ -10,17 +10,11 @@ enum { GAP = 2, RAMP_WIDTH = 10, LEAST_WIDTH_FOR_AXES = 16, LEAST_ROWS_FOR_NUMBE
 /* The rows of one panel. */
 typedef struct {
     int top, header, plot, footer;
-} Rows;
-
-int screen_text_width(const Cells *cells, const char *text)
-{
-    g_autofree char *visible = text_visible(text ? text : "", cells->ascii);
-    return text_width(visible);
-}
+} PanelRows;
 
 void screen_text(Cells *cells, int x, int y, int width, double align, Style style, const char *text)
 {
-    const int spare = width - screen_text_width(cells, text);
+    const int spare = width - cells_text_width(cells, text);
     const int indent = spare > 0 ? (int)(spare * align) : 0;
     cells_text(cells, x + indent, y, width - indent, style, text);
 }
@@ -58,7 +52,7 @@ static int flow_take(Flow *flow, int width, int *x, int *y)
 static void flow_text(Flow *flow, Style style, const char *text)
 {
     int x, y;
-    const int room = text ? flow_take(flow, screen_text_width(flow->cells, text), &x, &y) : 0;
+    const int room = text ? flow_take(flow, cells_text_width(flow->cells, text), &x, &y) : 0;
     if (room)
         cells_text(flow->cells, x, y, room, style, text);
 }
@@ -67,7 +61,7 @@ static void flow_key(Flow *flow, const Layer *layer)
 {
     Cells *cells = flow->cells;
     int x, y;
-    const int room = flow_take(flow, 2 + screen_text_width(cells, layer->name), &x, &y);
+    const int room = flow_take(flow, 2 + cells_text_width(cells, layer->name), &x, &y);
     if (room < 3)
         return;
     if (layer->kind == LAYER_LEVEL)
@@ -86,7 +80,7 @@ static void flow_ramp(Flow *flow, const Layer *layer)
     g_autofree char *low = g_strdup_printf("%.*g ", digits, shades.from);
     g_autofree char *high =
         g_strdup_printf(" %.*g%s%s", digits, shades.to, label ? " " : "", label ? label : "");
-    const int width = text_width(low) + RAMP_WIDTH + screen_text_width(flow->cells, high);
+    const int width = text_width(low) + RAMP_WIDTH + cells_text_width(flow->cells, high);
     int x, y;
     if (flow_take(flow, width, &x, &y) < width)
         return;
@@ -134,7 +128,7 @@ static int header_rows(Cells *cells, const Panel *panel, int width, bool with_la
 static int fit_header(Cells *cells, const Panel *panel, int width, int share)
 {
     const bool lone_wave = panel_count(panel, LAYER_WAVE) == 1 && !panel->y.label &&
-                           screen_text_width(cells, panel->title) <= width / 5 &&
+                           cells_text_width(cells, panel->title) <= width / 5 &&
                            panel->layers->len == 1U + panel_count(panel, LAYER_CURSOR);
     if (share < (lone_wave ? LEAST_ROWS_FOR_NUMBERS : 3))
         return 0;
@@ -145,7 +139,8 @@ static int fit_header(Cells *cells, const Panel *panel, int width, int share)
 
 /* Shares out the height: first the x axes, then a row for each panel or lane, the rest by weight.
  */
-static void share_rows(Cells *cells, const View *views, size_t count, Rect rect, Rows *rows)
+static void share_rows(Cells *cells, const PanelView *views, size_t count, Rect rect,
+                       PanelRows *rows)
 {
     int runs = 0, spare = rect.height;
     double weights = 0;
@@ -181,14 +176,14 @@ static void share_rows(Cells *cells, const View *views, size_t count, Rect rect,
 }
 
 /* A panel too low for a header has its name beside it, in place of numbers. */
-static const char *side_name(const Panel *panel, Rows rows)
+static const char *side_name(const Panel *panel, PanelRows rows)
 {
     if (rows.header || panel->y.categories || rows.plot > LEAST_ROWS_FOR_NUMBERS)
         return NULL;
     return panel->title || !panel->layers->len ? panel->title : panel_layer(panel, 0)->name;
 }
 
-static void find_y_ticks(const View *view, Rows rows, Ticks *ticks)
+static void find_y_ticks(const PanelView *view, PanelRows rows, Ticks *ticks)
 {
     const double spacing = rows.plot > 24   ? 4
                            : rows.plot > 12 ? 2.5
@@ -200,19 +195,19 @@ static void find_y_ticks(const View *view, Rows rows, Ticks *ticks)
         scale_ticks(&view->y, (Ruler){rows.plot, spacing, 1, 0}, ticks);
 }
 
-static int gutter_width(const Cells *cells, const View *view, Rows rows)
+static int gutter_width(const Cells *cells, const PanelView *view, PanelRows rows)
 {
     Ticks ticks;
     find_y_ticks(view, rows, &ticks);
-    int width = screen_text_width(cells, side_name(view->panel, rows));
+    int width = cells_text_width(cells, side_name(view->panel, rows));
     for (int i = 0; i < ticks.count; i++) {
-        const int label = screen_text_width(cells, tick_label(&ticks.ticks[i]));
+        const int label = cells_text_width(cells, tick_label(&ticks.ticks[i]));
         width = MAX(width, label);
     }
     return width ? width + 2 : 1;
 }
 
-static void draw_y_axis(const Plot *plot, Rows rows, int gutter)
+static void draw_y_axis(const Plot *plot, PanelRows rows, int gutter)
 {
     const Rect rect = plot->rect;
     Ticks ticks;
@@ -242,7 +237,7 @@ static int find_x_ticks(const Plot *plot, Ticks *ticks)
     return cut ? slot - 1 : width;
 }
 
-static void draw_x_axis(const Plot *plot, Rows rows, int gutter)
+static void draw_x_axis(const Plot *plot, PanelRows rows, int gutter)
 {
     Cells *cells = plot->cells;
     const Rect rect = plot->rect;
@@ -257,7 +252,7 @@ static void draw_x_axis(const Plot *plot, Rows rows, int gutter)
     }
     for (int i = 0; i < ticks.count; i++) {
         const Tick *tick = &ticks.ticks[plot->view->x.gain > 0 ? i : ticks.count - 1 - i];
-        const int full = screen_text_width(cells, tick_label(tick)), width = MIN(most, full);
+        const int full = cells_text_width(cells, tick_label(tick)), width = MIN(most, full);
         const int column = plot_column(plot, tick->at);
         const int x = MIN(MAX(column - width / 2, free_from), end - width);
         if (rows.footer > 1)
@@ -267,7 +262,7 @@ static void draw_x_axis(const Plot *plot, Rows rows, int gutter)
     }
     if (rows.footer == 3) {
         screen_text(cells, rect.x, labels + 1, rect.width, 0.5, STYLE(STYLE_DIM), name);
-    } else if (rows.footer == 2 && name && screen_text_width(cells, name) < rect.width / 2) {
+    } else if (rows.footer == 2 && name && cells_text_width(cells, name) < rect.width / 2) {
         g_autofree char *padded = g_strdup_printf(" %s", name);
         screen_text(cells, rect.x, line, rect.width, 1, STYLE(STYLE_DIM), padded);
     }
@@ -292,7 +287,7 @@ static void draw_layers(const Plot *plot)
     }
 }
 
-static void draw_panel(Cells *cells, const View *view, Rect rect, Rows rows, int gutter)
+static void draw_panel(Cells *cells, const PanelView *view, Rect rect, PanelRows rows, int gutter)
 {
     const Panel *panel = view->panel;
     const int lanes = lane_count(panel);
@@ -317,15 +312,25 @@ static void draw_panel(Cells *cells, const View *view, Rect rect, Rows rows, int
     }
 }
 
+/* Of several series, each bar has its marker above it, for which the tallest needs a row. */
+static void leave_headroom(PanelView *view, PanelRows rows)
+{
+    const Panel *panel = view->panel;
+    if (panel_count(panel, LAYER_BARS) > 1 && rows.plot > LEAST_ROWS_FOR_NUMBERS)
+        view->y = scale_fit(&panel->y, panel->y_extent, 1.0 / (rows.plot - 1), true);
+}
+
 void figure_draw(const Figure *figure, Cells *cells, Rect rect)
 {
     const size_t count = figure->panels->len;
     if (!count || rect.width <= 0 || rect.height <= 0)
         return;
-    g_autofree View *views = figure_views(figure);
-    g_autofree Rows *rows = g_new0(Rows, count);
+    g_autofree PanelView *views = figure_views(figure);
+    g_autofree PanelRows *rows = g_new0(PanelRows, count);
     cells_fill(cells, rect, STYLE(0), ' ');
     share_rows(cells, views, count, rect, rows);
+    for (size_t i = 0; i < count; i++)
+        leave_headroom(&views[i], rows[i]);
     for (size_t first = 0, end; first < count; first = end) {
         end = views_run_end(views, first);
         int gutter = 0;

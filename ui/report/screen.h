@@ -6,7 +6,7 @@
 
 typedef struct {
     Cells *cells;
-    const View *view;
+    const PanelView *view;
     Rect rect;
 } Plot;
 
@@ -19,8 +19,6 @@ static inline int plot_row(const Plot *plot, double at)
 {
     return plot->rect.y + step_at(1 - at + 1e-9, plot->rect.height);
 }
-
-int screen_text_width(const Cells *cells, const char *text);
 
 /* Draws a text at `align` (0 left, 0.5 centre, 1 right) within `width` columns. */
 void screen_text(Cells *cells, int x, int y, int width, double align, Style style,

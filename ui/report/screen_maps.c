@@ -109,7 +109,7 @@ static int widest(const Cells *cells, const char *const *names)
 {
     int width = 0;
     for (; *names; names++) {
-        const int columns = screen_text_width(cells, *names);
+        const int columns = cells_text_width(cells, *names);
         width = MAX(width, columns);
     }
     return width;
@@ -117,7 +117,7 @@ static int widest(const Cells *cells, const char *const *names)
 
 static void draw_in_field(const Grid *grid, int x, int y, Style style, const char *text)
 {
-    const int size = grid->across.size, width = screen_text_width(grid->cells, text);
+    const int size = grid->across.size, width = cells_text_width(grid->cells, text);
     const int field = MIN(size, MAX(grid->field, width));
     screen_text(grid->cells, x + (size - field + 1) / 2, y, field, grid->detail == 2 ? 0.5 : 1,
                 style, text);
@@ -239,7 +239,7 @@ void screen_matrix(const Plot *plot, const Layer *layer)
     g_autofree char *corner = panel->x.label && panel->y.label
                                   ? g_strdup_printf("%s \\ %s", panel->y.label, panel->x.label)
                                   : NULL;
-    const int corner_width = screen_text_width(plot->cells, corner);
+    const int corner_width = cells_text_width(plot->cells, corner);
     const bool tiny = rect.width < 15 || rect.height < 2;
     if (!tiny)
         lay_out(&grid, rect, corner_width);

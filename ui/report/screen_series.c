@@ -47,7 +47,7 @@ static void put_marker(const Plot *plot, const Layer *layer, int x, int y)
               screen_marker(plot->cells, layer->series));
 }
 
-static Point place_of(const View *view, const Layer *layer, size_t index)
+static Point place_of(const PanelView *view, const Layer *layer, size_t index)
 {
     return view_place(view, layer->kind == LAYER_BARS ? (Point){(double)index, layer->values[index]}
                                                       : layer->points[index]);
@@ -55,7 +55,7 @@ static Point place_of(const View *view, const Layer *layer, size_t index)
 
 static void draw_line(const Pen *pen, const Layer *layer)
 {
-    const View *view = pen->plot.view;
+    const PanelView *view = pen->plot.view;
     Point previous = {NAN, NAN};
     for (size_t i = 0; i < layer->count; i++) {
         const Point place = place_of(view, layer, i);
@@ -251,7 +251,7 @@ static void draw_span(const Plot *plot, const LaneSpan *span, bool chosen)
     Style style = chosen ? STYLE(STYLE_BOLD) : cells_series_style(cells, span->lane);
     fill_upwards(cells, rect, eighths, style, U'█');
     style.flags |= eighths >= EIGHTHS - 1 ? STYLE_REVERSE : 0;
-    if (screen_text_width(cells, span->label) + 2 <= rect.width)
+    if (cells_text_width(cells, span->label) + 2 <= rect.width)
         screen_text(cells, rect.x, bottom, rect.width, 0.5, style, span->label);
     if (chosen) {
         cells_put(cells, rect.x, bottom, style, '[');
@@ -284,7 +284,7 @@ static void draw_tile(Cells *cells, Rect rect, const Layer *gallery, size_t inde
                    gallery->captions ? gallery->captions[index] : NULL);
         rect = (Rect){rect.x + 1, rect.y + 1, rect.width - 1, rect.height - 1};
     }
-    View view = {0};
+    PanelView view = {0};
     Layer wave;
     gallery_curve(gallery, index, &view, &wave);
     g_autofree uint8_t *dots = g_malloc0((size_t)rect.width * rect.height);

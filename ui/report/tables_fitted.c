@@ -25,14 +25,14 @@ typedef struct {
     Field *fields;
     size_t count, keys; /* the first `keys` columns stand in every block */
     GString *line, *scratch;
-} Sheet;
+} Layout;
 
-static const char *visible_cell(const Sheet *sheet, size_t row, size_t column)
+static const char *visible_cell(const Layout *layout, size_t row, size_t column)
 {
     CellBuffer buffer;
-    text_append_visible(g_string_truncate(sheet->scratch, 0),
-                        table_format(sheet->table, row, column, &buffer), sheet->ascii);
-    return sheet->scratch->str;
+    text_append_visible(g_string_truncate(layout->scratch, 0),
+                        table_format(layout->table, row, column, &buffer), layout->ascii);
+    return layout->scratch->str;
 }
 
 /* Breaks after underscores and spaces, into lines of `limit` columns where the words allow. */
@@ -57,13 +57,13 @@ static void wrap_header(Field *field, int limit)
     }
 }
 
-static void measure(Sheet *sheet, size_t column)
+static void measure(Layout *layout, size_t column)
 {
-    Field *field = &sheet->fields[column];
-    const bool fixed = table_column(sheet->table, column).decimals != DECIMALS_AS_NEEDED;
+    Field *field = &layout->fields[column];
+    const bool fixed = table_column(layout->table, column).decimals != DECIMALS_AS_NEEDED;
     double low = INFINITY, high = -INFINITY;
-    for (size_t row = 0; row < table_rows(sheet->table); row++) {
-        const Cell cell = table_cell(sheet->table, row, column);
+    for (size_t row = 0; row < table_rows(layout->table); row++) {
+        const Cell cell = table_cell(layout->table, row, column);
         const bool result = !cell.text && !isnan(cell.number);
         field->has_results |= result;
         if (result && fixed && fabs(cell.number) < 1e15) {
@@ -72,33 +72,33 @@ static void measure(Sheet *sheet, size_t column)
             low = MIN(low, cell.number);
             high = MAX(high, cell.number);
         }
-        const int width = text_width(visible_cell(sheet, row, column));
+        const int width = text_width(visible_cell(layout, row, column));
         field->values_width = MAX(field->values_width, width);
     }
-    field->right = table_column_is_numeric(sheet->table, column);
-    field->name = text_visible(table_column(sheet->table, column).name, sheet->ascii);
+    field->right = table_column_is_numeric(layout->table, column);
+    field->name = text_visible(table_column(layout->table, column).name, layout->ascii);
     field->header = g_ptr_array_new_with_free_func(g_free);
     wrap_header(field, G_MAXINT);
 }
 
 /* The room that columns need, with a gap after each. */
-static gint64 room(const Sheet *sheet, size_t first, size_t end)
+static gint64 room(const Layout *layout, size_t first, size_t end)
 {
     gint64 sum = 0;
     for (size_t i = first; i < end; i++) {
-        const Field *field = &sheet->fields[i];
-        const bool runs_on = i + 1 == sheet->count && !field->right;
+        const Field *field = &layout->fields[i];
+        const bool runs_on = i + 1 == layout->count && !field->right;
         sum += GAP + (runs_on ? MIN(field->width, LAST_TEXT_WIDTH) : field->width);
     }
     return sum;
 }
 
 /* Narrows the headers step by step, so that they take no more lines than they must. */
-static void wrap_headers(Sheet *sheet, int width)
+static void wrap_headers(Layout *layout, int width)
 {
-    for (int limit = 24; limit > 0 && room(sheet, 0, sheet->count) > width + GAP; limit -= 2)
-        for (size_t i = 0; i < sheet->count; i++) {
-            Field *field = &sheet->fields[i];
+    for (int limit = 24; limit > 0 && room(layout, 0, layout->count) > width + GAP; limit -= 2)
+        for (size_t i = 0; i < layout->count; i++) {
+            Field *field = &layout->fields[i];
             wrap_header(field, MAX(limit, field->values_width));
             wrap_header(field, field->width);
         }
@@ -110,78 +110,78 @@ static void pad(GString *line, int columns)
         g_string_append_c(line, ' ');
 }
 
-static void append_field(const Sheet *sheet, const Field *field, const char *text)
+static void append_field(const Layout *layout, const Field *field, const char *text)
 {
     const int spare = field->width - text_width(text);
-    pad(sheet->line, field->right ? spare : 0);
-    g_string_append(sheet->line, text);
-    pad(sheet->line, GAP + (field->right ? 0 : spare));
+    pad(layout->line, field->right ? spare : 0);
+    g_string_append(layout->line, text);
+    pad(layout->line, GAP + (field->right ? 0 : spare));
 }
 
-static void end_line(const Sheet *sheet)
+static void end_line(const Layout *layout)
 {
-    size_t length = sheet->line->len;
-    while (length && sheet->line->str[length - 1] == ' ')
+    size_t length = layout->line->len;
+    while (length && layout->line->str[length - 1] == ' ')
         length--;
-    g_string_append_c(g_string_truncate(sheet->line, length), '\n');
-    fputs(sheet->line->str, sheet->stream);
-    g_string_truncate(sheet->line, 0);
+    g_string_append_c(g_string_truncate(layout->line, length), '\n');
+    fputs(layout->line->str, layout->stream);
+    g_string_truncate(layout->line, 0);
 }
 
-static void write_block(const Sheet *sheet, size_t first, size_t end)
+static void write_block(const Layout *layout, size_t first, size_t end)
 {
-    g_autofree size_t *shown = g_new(size_t, sheet->keys + end - first);
+    g_autofree size_t *shown = g_new(size_t, layout->keys + end - first);
     size_t count = 0;
     guint lines = 0;
     for (size_t i = 0; i < end; i++)
-        if (i < sheet->keys || i >= first) {
+        if (i < layout->keys || i >= first) {
             shown[count++] = i;
-            lines = MAX(lines, sheet->fields[i].header->len);
+            lines = MAX(lines, layout->fields[i].header->len);
         }
     for (guint left = lines; left > 0; left--) {
         for (size_t i = 0; i < count; i++) {
-            const Field *field = &sheet->fields[shown[i]];
+            const Field *field = &layout->fields[shown[i]];
             const GPtrArray *header = field->header;
-            append_field(sheet, field,
+            append_field(layout, field,
                          left <= header->len ? header->pdata[header->len - left] : "");
         }
-        end_line(sheet);
+        end_line(layout);
     }
-    for (size_t row = 0; row < table_rows(sheet->table); row++) {
+    for (size_t row = 0; row < table_rows(layout->table); row++) {
         for (size_t i = 0; i < count; i++)
-            append_field(sheet, &sheet->fields[shown[i]], visible_cell(sheet, row, shown[i]));
-        end_line(sheet);
+            append_field(layout, &layout->fields[shown[i]], visible_cell(layout, row, shown[i]));
+        end_line(layout);
     }
 }
 
 /* Where a block that starts at `first` ends. It takes one column at least. */
-static size_t block_end(const Sheet *sheet, size_t first, gint64 space)
+static size_t block_end(const Layout *layout, size_t first, gint64 space)
 {
     size_t end = first;
-    for (gint64 used = 0; end < sheet->count; end++) {
-        used += room(sheet, end, end + 1);
+    for (gint64 used = 0; end < layout->count; end++) {
+        used += room(layout, end, end + 1);
         if (used > space && end > first)
             break;
     }
     return end;
 }
 
-static void write_blocks(Sheet *sheet, int width)
+static void write_blocks(Layout *layout, int width)
 {
-    sheet->keys = 1;
-    while (sheet->keys < sheet->count && !sheet->fields[sheet->keys].has_results)
-        sheet->keys++;
-    gint64 space = width + GAP - room(sheet, 0, sheet->keys);
+    layout->keys = 1;
+    while (layout->keys < layout->count && !layout->fields[layout->keys].has_results)
+        layout->keys++;
+    gint64 space = width + GAP - room(layout, 0, layout->keys);
     /* Repeating keys that fill the screen, such as long paths, would be worse than long lines. */
     if (!width || space < width / 4)
         space = G_MAXINT64;
-    size_t first = sheet->keys;
+    size_t first = layout->keys;
     do {
-        const size_t end = block_end(sheet, first, space);
-        fputs(first > sheet->keys ? "\n" : "", sheet->stream);
-        write_block(sheet, first, end);
+        const size_t end = block_end(layout, first, space);
+        fputs(first > layout->keys ? "\n" : "", layout->stream);
+        write_block(layout, first, end);
         first = end;
-    } while (first < sheet->count);
+    } while (first < layout->count);
 }
 
 void table_write_fitted(const Table *table, int width, bool ascii, FILE *stream)
@@ -190,17 +190,17 @@ void table_write_fitted(const Table *table, int width, bool ascii, FILE *stream)
     g_autofree Field *fields = g_new0(Field, count);
     g_autoptr(GString) line = g_string_new(NULL);
     g_autoptr(GString) scratch = g_string_new(NULL);
-    Sheet sheet = {table, ascii, stream, fields, count, 0, line, scratch};
+    Layout layout = {table, ascii, stream, fields, count, 0, line, scratch};
     if (table->title) {
         text_append_visible(line, table->title, ascii);
-        end_line(&sheet);
+        end_line(&layout);
     }
     for (size_t i = 0; i < count; i++)
-        measure(&sheet, i);
+        measure(&layout, i);
     if (width)
-        wrap_headers(&sheet, width);
+        wrap_headers(&layout, width);
     if (count)
-        write_blocks(&sheet, width);
+        write_blocks(&layout, width);
     for (size_t i = 0; i < count; i++) {
         g_free(fields[i].name);
         g_ptr_array_unref(fields[i].header);

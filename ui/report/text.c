@@ -136,10 +136,23 @@ bool text_is_utf8(void)
     return g_str_equal(nl_langinfo(CODESET), "UTF-8");
 }
 
+Clock clock_of(double seconds, int decimals)
+{
+    const long unit = lround(pow(10, decimals));
+    const long ticks = seconds > 0 ? lround(MIN(seconds, 1e9) * (double)unit) : 0;
+    const long whole = ticks / unit;
+    Clock clock;
+    const int length = whole >= 3600 ? g_snprintf(clock.text, sizeof clock.text, "%ld:%02ld:%02ld",
+                                                  whole / 3600, whole / 60 % 60, whole % 60)
+                                     : g_snprintf(clock.text, sizeof clock.text, "%ld:%02ld",
+                                                  whole / 60, whole % 60);
+    if (decimals)
+        g_snprintf(clock.text + length, sizeof clock.text - length, ".%0*ld", decimals,
+                   ticks % unit);
+    return clock;
+}
+
 char *text_clock(double seconds)
 {
-    const long whole = seconds > 0 ? lround(MIN(seconds, 1e9)) : 0;
-    if (whole < 3600)
-        return g_strdup_printf("%ld:%02ld", whole / 60, whole % 60);
-    return g_strdup_printf("%ld:%02ld:%02ld", whole / 3600, whole / 60 % 60, whole % 60);
+    return g_strdup(clock_of(seconds, 0).text);
 }

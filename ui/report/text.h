@@ -14,8 +14,12 @@ int text_width(const char *text);
 /* Whether the locale's LC_CTYPE is UTF-8. */
 bool text_is_utf8(void);
 
-/* "0:41", "12:05" or "1:02:03"; the caller frees it. */
-char *text_clock(double seconds);
+/* "0:41", "12:05.50" or "1:02:03", with up to 9 decimals. */
+typedef struct {
+    char text[32];
+} Clock;
+Clock clock_of(double seconds, int decimals);
+char *text_clock(double seconds); /* in whole seconds; the caller frees it */
 
 /* For files: each stray byte becomes \xNN, so that names stay apart, and all else is kept. The
  * caller frees it. */

@@ -38,9 +38,6 @@ void bench_complain(Bench *bench, const char *format, ...) G_GNUC_PRINTF(2, 3);
  * word_quote. */
 void bench_run(Bench *bench, const char *line);
 
-/* Appends a space and the word, quoted. */
-void line_append_word(GString *line, const char *word);
-
 /* Like bench_run, for NULL-terminated words, which need no quoting. The second shows only the
  * command's last notice, or its error. */
 void bench_run_words(Bench *bench, const char *const *words);

@@ -78,6 +78,7 @@ void asking_forget(const View *view);
 
 /* runs.c */
 void runs_collect(Bench *bench);
+bool run_is_at_work(const Run *run); /* it has not ended, and is no mere errand of a view */
 bool job_has_ended(const Job *job);
 bool run_has_outcome(const Job *job);
 void run_show_outcome(Bench *bench, const Job *job);

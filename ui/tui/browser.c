@@ -2,7 +2,6 @@
 #include "ui/tui/bench_private.h"
 
 #include "src/formats/listing.h"
-#include "ui/tui/complete.h"
 #include "ui/tui/draw.h"
 #include "ui/tui/preview.h"
 #include "ui/tui/question.h"
@@ -203,11 +202,11 @@ static void add(View *view, G_GNUC_UNUSED Key key)
         name = g_strdup_printf("%s-%d", base, n);
     }
     g_autofree char *here = g_build_filename(view->bench->invocation->directory, "/", NULL);
-    g_autofree char *quoted_name = word_quote(name);
-    g_autofree char *quoted_path = word_quote(
-        g_str_has_prefix(path, here) && strlen(path) > strlen(here) ? path + strlen(here) : path);
-    g_autofree char *line = g_strjoin(" ", "dataset add --", quoted_name, quoted_path, NULL);
-    bench_open(view->bench, form_view_new(view->bench, line));
+    const bool below = g_str_has_prefix(path, here) && strlen(path) > strlen(here);
+    g_autoptr(GString) line = g_string_new("dataset add --");
+    line_append_word(line, name);
+    line_append_word(line, below ? path + strlen(here) : path);
+    bench_open(view->bench, form_view_new(view->bench, line->str));
 }
 
 static void choose(View *view, G_GNUC_UNUSED Key key)

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { METER_WIDTH = 6 };
+enum { METER_WIDTH = 6, GAP = 2 };
 
 static void draw_meter(const Bench *bench, Cells *cells, Rect *line)
 {
@@ -17,7 +17,7 @@ static void draw_meter(const Bench *bench, Cells *cells, Rect *line)
     if (!work.count)
         return;
     g_autofree char *left = isfinite(work.seconds_left) ? text_clock(work.seconds_left) : NULL;
-    g_autofree char *count = g_strdup_printf(" %zu job%s ", work.count, work.count > 1 ? "s" : "");
+    g_autofree char *count = g_strdup_printf(" %zu job%s ", work.count, plural(work.count));
     Rect rect = rect_take_right(line, (int)strlen(count) + METER_WIDTH + 1 +
                                           (int)MAX(left ? strlen(left) : 0, 4));
     draw_text(cells, &rect, STYLE(STYLE_BOLD), "%s", count);
@@ -77,13 +77,13 @@ static void draw_header(Bench *bench, Cells *cells, Rect line)
 }
 
 /* The oldest steps give way first. */
-static void draw_trail(const GPtrArray *stack, Cells *cells, Rect *line, int room)
+static void draw_trail(const GPtrArray *stack, Cells *cells, Rect *line)
 {
     guint first = stack->len - 1;
-    int width = draw_width(cells, ((View *)stack->pdata[first])->title);
+    int width = cells_text_width(cells, ((View *)stack->pdata[first])->title);
     for (; first > 0; first--) {
-        width += draw_width(cells, ((View *)stack->pdata[first - 1])->title) + 3;
-        if (width + (first > 1 ? 4 : 0) > room)
+        width += cells_text_width(cells, ((View *)stack->pdata[first - 1])->title) + 3;
+        if (width + (first > 1 ? 4 : 0) > line->width)
             break;
     }
     if (first)
@@ -92,7 +92,7 @@ static void draw_trail(const GPtrArray *stack, Cells *cells, Rect *line, int roo
         const bool last = i + 1 == stack->len;
         draw_text(cells, line, STYLE(last ? STYLE_BOLD : 0), "%s",
                   ((View *)stack->pdata[i])->title);
-        draw_text(cells, line, STYLE_FAINT, last ? "  " : " › ");
+        draw_text(cells, line, STYLE_FAINT, last ? "" : " › ");
     }
 }
 
@@ -100,21 +100,18 @@ static void draw_breadcrumb(const Bench *bench, Cells *cells, Rect line)
 {
     const View *view = bench_top(bench);
     g_autofree char *status = view->ready && view->ops->status ? view->ops->status(view) : NULL;
-    const int status_width = status ? draw_width(cells, status) + 2 : 0;
+    const int status_width = status ? cells_text_width(cells, status) + GAP : 0;
     g_autofree char *place = view->ready && view->sheet ? sheet_status(view->sheet) : NULL;
     if (place && *place) {
-        Rect corner = rect_take_right(&line, MIN(draw_width(cells, place), line.width / 2));
+        Rect corner = rect_take_right(&line, MIN(cells_text_width(cells, place), line.width / 2));
         draw_text(cells, &corner, *sheet_filter(view->sheet) ? STYLE_WARNING : STYLE_FAINT, "%s",
                   place);
         rect_take_right(&line, 1);
     }
     Rect trail = line;
-    trail.width = MAX(line.width - status_width, line.width / 3) + 2;
-    if (!status)
-        trail.width = line.width;
-    draw_trail(bench->stacks[bench->tab], cells, &trail, trail.width - 2);
-    rect_take_left(&line, trail.x - line.x);
-    rect_take_left(&line, trail.width == 0 && line.width != status_width - 2);
+    trail.width = MAX(line.width - status_width, line.width / 3);
+    draw_trail(bench->stacks[bench->tab], cells, &trail);
+    rect_take_left(&line, trail.x - line.x + GAP);
     if (status)
         draw_text(cells, &line, STYLE(0), "%s", status);
 }
@@ -122,7 +119,7 @@ static void draw_breadcrumb(const Bench *bench, Cells *cells, Rect line)
 static void draw_hint(Cells *cells, Rect *line, const char *keys, const char *label)
 {
     g_autofree char *shown = help_keys(keys, cells->ascii, true);
-    if (draw_width(cells, shown) + draw_width(cells, label) + 1 > line->width) {
+    if (cells_text_width(cells, shown) + cells_text_width(cells, label) + 1 > line->width) {
         line->width = 0;
         return;
     }

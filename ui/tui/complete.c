@@ -38,12 +38,6 @@ void completion_free(Completion *completion)
     g_free(completion);
 }
 
-char *path_expand(const char *typed)
-{
-    const bool home = typed[0] == '~' && (!typed[1] || typed[1] == '/');
-    return g_strconcat(home ? g_get_home_dir() : "", typed + home, NULL);
-}
-
 /* Backslashes, unlike quotes, let the user type on. */
 static char *escaped(const char *word)
 {
@@ -143,14 +137,6 @@ const Command *command_of_words(char *const *words, size_t *used)
     const Command *command = pair ? command_find(pair) : NULL;
     *used = command ? 2 : 1;
     return command || !words[0] ? command : command_find(words[0]);
-}
-
-GArray *command_all_options(const Command *command)
-{
-    GArray *options = command_options(command);
-    for (const Option *option = global_options; option->name; option++)
-        g_array_append_val(options, *option);
-    return options;
 }
 
 const Option *option_of_word(const GArray *options, const char *word)

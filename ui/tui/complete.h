@@ -28,14 +28,8 @@ Completion *complete_value(const Bench *bench, const char *typed, ValueKind kind
 
 const char *feature_summary(const char *name); /* NULL unless it names one built-in set */
 
-/* With a leading ~ expanded; the caller frees it. */
-char *path_expand(const char *typed);
-
 /* The command that the words start with, or NULL. `used` gets how many of them name it. */
 const Command *command_of_words(char *const *words, size_t *used);
-
-/* The command's options and then those for every command, as an array of Option. */
-GArray *command_all_options(const Command *command);
 
 /* The option that a word such as --snr, --snr=0 or -o names, or NULL. */
 const Option *option_of_word(const GArray *options, const char *word);

@@ -68,12 +68,6 @@ void draw_tail(Cells *cells, Rect *line, Style style, const char *text)
     draw_text(cells, line, style, "%s%s", start > visible ? "…" : "", start);
 }
 
-int draw_width(const Cells *cells, const char *text)
-{
-    g_autofree char *visible = text_visible(text, cells->ascii);
-    return text_width(visible);
-}
-
 Rect draw_pane(Cells *cells, Rect rect, bool focused, const char *format, ...)
 {
     va_list arguments;
@@ -139,15 +133,15 @@ void draw_advice(Cells *cells, Rect rect, const char *heading, const char *lines
 {
     enum { WIDEST = 66, KEY_COLUMN = 7 };
     g_auto(GStrv) entries = g_strsplit(lines, "\n", -1);
-    int width = draw_width(cells, heading), height = 2;
+    int width = cells_text_width(cells, heading), height = 2;
     for (char **entry = entries; *entry; entry++) {
         const char *tab = strchr(*entry, '\t');
-        width =
-            MAX(width, tab ? KEY_COLUMN + draw_width(cells, tab + 1) : draw_width(cells, *entry));
+        width = MAX(width, tab ? KEY_COLUMN + cells_text_width(cells, tab + 1)
+                               : cells_text_width(cells, *entry));
     }
     width = MIN(width, MIN(WIDEST, rect.width - 2));
     for (char **entry = entries; *entry; entry++)
-        height += 1 + (draw_width(cells, *entry) - 1) / MAX(width, 1);
+        height += 1 + (cells_text_width(cells, *entry) - 1) / MAX(width, 1);
 
     rect = (Rect){rect.x + (rect.width - width) / 2, rect.y, width, rect.height};
     rect_take_top(&rect, (rect.height - height) * 2 / 5);

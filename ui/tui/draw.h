@@ -25,9 +25,6 @@ void draw_text(Cells *cells, Rect *line, Style style, const char *format, ...) G
 /* The same for a path or the like, which is cut short at its start. */
 void draw_tail(Cells *cells, Rect *line, Style style, const char *text);
 
-/* Columns that cells_text would need. */
-int draw_width(const Cells *cells, const char *text);
-
 /* A rule with a title along the top of `rect`; returns what is under it. */
 Rect draw_pane(Cells *cells, Rect rect, bool focused, const char *format, ...) G_GNUC_PRINTF(4, 5);
 

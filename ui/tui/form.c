@@ -118,8 +118,8 @@ static void draw_field(const Form *form, int place, Cells *cells, Rect line, int
     Rect name = rect_take_left(&line, name_width);
     draw_text(cells, &name, STYLE(field->argument ? STYLE_BOLD : 0), "%s", field->option.name);
     const int usual = line.width >= 56 ? CLAMP(line.width / 3, 20, 44) : line.width;
-    Rect value =
-        rect_take_left(&line, MAX(usual, field->value ? draw_width(cells, field->value) + 1 : 0));
+    Rect value = rect_take_left(
+        &line, MAX(usual, field->value ? cells_text_width(cells, field->value) + 1 : 0));
     rect_take_right(&value, 1);
     const char *fallback = field->option.fallback;
     if (field->option.kind == VALUE_NONE)
@@ -193,7 +193,8 @@ static void draw(View *view, Cells *cells, Rect area)
 
     int name_width = 0;
     for (int place = 1; place < places(form); place++)
-        name_width = MAX(name_width, draw_width(cells, field_at(form, place)->option.name) + 2);
+        name_width =
+            MAX(name_width, cells_text_width(cells, field_at(form, place)->option.name) + 2);
     form->page = area.height;
     form->top = MAX(MIN(form->top, MIN(form->place, places(form) - area.height)),
                     MAX(form->place + 1 - area.height, 0));

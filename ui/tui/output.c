@@ -74,7 +74,7 @@ static void draw_record(const Sheet *sheet, Cells *cells, Rect area)
     area = rect_inset(draw_pane(cells, area, false, "This row"), 1);
     int name_width = 0;
     for (size_t i = 0; i < count; i++)
-        name_width = MAX(name_width, draw_width(cells, table_column(table, i).name) + 2);
+        name_width = MAX(name_width, cells_text_width(cells, table_column(table, i).name) + 2);
     name_width = MIN(name_width, area.width / 2);
     const int needed = ((int)count + area.height - 1) / area.height;
     const int across = MAX(MIN(needed, area.width / (name_width + 12)), 1);

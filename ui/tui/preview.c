@@ -17,7 +17,7 @@ static char *preview_recording(const char *path, Progress *progress)
     g_autofree char *length = survey.seconds < 60 ? g_strdup_printf("%.1f s", survey.seconds)
                                                   : text_clock(survey.seconds);
     return g_strdup_printf("%s%s\n%d Hz, %d channel%s, %s", length, survey.silent ? ", silent" : "",
-                           survey.rate, survey.channels, survey.channels == 1 ? "" : "s",
+                           survey.rate, survey.channels, plural((size_t)survey.channels),
                            survey.codec);
 }
 
@@ -29,7 +29,7 @@ static char *preview_folder(const char *path, Progress *progress)
     if (!listing_find_audio(path, paths, &others, progress, &error))
         return g_strdup(error->message);
     return g_strdup_printf("%u recording%s in and under this folder", paths->len,
-                           paths->len == 1 ? "" : "s");
+                           plural(paths->len));
 }
 
 static char *preview_dataset(const char *path, Progress *progress)

@@ -246,7 +246,7 @@ static int draw_candidates(const Asking *asking, Cells *cells, Rect area)
         return 0;
     int width = 0;
     for (int i = 0; i < MIN(count, 200); i++)
-        width = MAX(width, draw_width(cells, candidates[i].shown) + 2);
+        width = MAX(width, cells_text_width(cells, candidates[i].shown) + 2);
     width = MIN(width, area.width - 2);
     const bool noted = count <= most_rows && candidates[count / 2].note;
     const int columns = noted ? 1 : MAX((area.width - 2) / MAX(width, 1), 1);
@@ -299,7 +299,7 @@ int asking_draw(Bench *bench, Cells *cells, Rect area)
     /* The line scrolls to keep the cursor in sight. */
     g_autofree char *before = g_strndup(line_text(), line_point());
     const char *start = before + MAX((ssize_t)line_point() - 4 * line.width, 0);
-    while (*start && ((*start & 0xc0) == 0x80 || draw_width(cells, start) > line.width - 3))
+    while (*start && ((*start & 0xc0) == 0x80 || cells_text_width(cells, start) > line.width - 3))
         start++;
     draw_text(cells, &line, STYLE(0), "%s%s", start > before ? "…" : "", start);
     const int cursor = line.x;

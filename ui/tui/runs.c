@@ -42,17 +42,9 @@ void bench_run(Bench *bench, const char *line)
         bench_quit(bench_top(bench), K_NONE);
         return;
     }
-    if (g_str_has_prefix(bare, "atomscope "))
-        line = strstr(line, "atomscope ") + strlen("atomscope ");
     g_autoptr(GError) error = NULL;
     Invocation *invocation = invocation_parse_line(line, bench->invocation, &error);
     start(bench, invocation, error, false);
-}
-
-void line_append_word(GString *line, const char *word)
-{
-    g_autofree char *quoted = word_quote(word);
-    g_string_append_printf(line, " %s", quoted);
 }
 
 static void run_words(Bench *bench, const char *const *words, bool quiet)
@@ -105,6 +97,12 @@ static bool has_wish(const Job *job)
 bool job_has_ended(const Job *job)
 {
     return job_state(job) > JOB_RUNNING;
+}
+
+bool run_is_at_work(const Run *run)
+{
+    return !job_has_ended(run->job) &&
+           (!run->quiet || job_invocation(run->job)->command->flags & COMMAND_JOB);
 }
 
 bool run_has_outcome(const Job *job)

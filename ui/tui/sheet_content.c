@@ -26,7 +26,7 @@ static char *heading_of(const char *name)
 
 static void show_named(Content *content, char *entry)
 {
-    Shown shown = {0};
+    SheetColumn shown = {0};
     for (size_t length = strlen(entry); length && strchr("*<?", entry[length - 1]); length--) {
         shown.optional |= entry[length - 1] == '?';
         shown.cut_start |= entry[length - 1] == '<';
@@ -48,7 +48,7 @@ Content *content_new(Table *table, const char *columns)
     Content *content = g_atomic_rc_box_new0(Content);
     g_auto(GStrv) entries = columns ? g_strsplit(columns, ",", -1) : NULL;
     const size_t most = entries ? g_strv_length(entries) : table_columns(table);
-    *content = (Content){table, g_new(Shown, most), 0};
+    *content = (Content){table, g_new(SheetColumn, most), 0};
     for (size_t i = 0; i < most; i++) {
         if (entries) {
             show_named(content, entries[i]);
@@ -56,10 +56,10 @@ Content *content_new(Table *table, const char *columns)
         }
         const bool numeric = column_kind(table, i) != 0;
         content->columns[content->count++] =
-            (Shown){.index = (int)i,
-                    .heading = heading_of(table_column(table, i).name),
-                    .numeric = numeric,
-                    .elastic = !numeric};
+            (SheetColumn){.index = (int)i,
+                          .heading = heading_of(table_column(table, i).name),
+                          .numeric = numeric,
+                          .elastic = !numeric};
     }
     return content;
 }
@@ -99,7 +99,7 @@ static int column_starting(const Content *content, const char *word, size_t leng
 {
     int found = -1;
     for (int i = content->count - 1; i >= 0; i--) {
-        const Shown *shown = &content->columns[i];
+        const SheetColumn *shown = &content->columns[i];
         const char *name = table_column(content->table, (size_t)shown->index).name;
         if (!g_ascii_strncasecmp(name, word, length) && !name[length])
             return shown->index;

@@ -14,7 +14,7 @@ static int width_of(const char *text, bool ascii)
     return MIN(text_width(visible), WIDEST);
 }
 
-static void measure_row(const Content *content, Shown *shown, size_t row, bool ascii)
+static void measure_row(const Content *content, SheetColumn *shown, size_t row, bool ascii)
 {
     CellBuffer buffer;
     const char *text = table_format(content->table, row, (size_t)shown->index, &buffer);
@@ -27,7 +27,7 @@ static void measure_sample(const Content *content, bool ascii)
     const size_t rows = table_rows(content->table);
     const size_t sampled = MIN(rows, (size_t)MAX(SAMPLED_ROWS * 10 / MAX(content->count, 10), 1));
     for (int i = 0; i < content->count; i++) {
-        Shown *shown = &content->columns[i];
+        SheetColumn *shown = &content->columns[i];
         if (shown->natural)
             continue;
         shown->natural = MAX(width_of(shown->heading, ascii), 1);
@@ -45,16 +45,19 @@ int sheet_natural_width(const Sheet *sheet)
     return width;
 }
 
-/* Returns the gap between columns. */
+/* Optional columns give way until those that can be cut short have two fifths of the room each.
+ * Returns the gap between columns. */
 static int fit(const Content *content, int room)
 {
-    int spare = room + GAP, kept = content->count;
+    int spare = room + GAP, kept = content->count, wanted = 0;
     for (int i = 0; i < content->count; i++) {
-        Shown *shown = &content->columns[i];
+        SheetColumn *shown = &content->columns[i];
         shown->width = shown->elastic ? MIN(shown->natural, LEAST_ELASTIC) : shown->natural;
         spare -= shown->width + GAP;
+        if (!shown->optional)
+            wanted += MAX(MIN(shown->natural, room * 2 / 5) - shown->width, 0);
     }
-    for (int i = content->count - 1; i >= 0 && spare < 0; i--) {
+    for (int i = content->count - 1; i >= 0 && spare < wanted; i--) {
         if (content->columns[i].optional) {
             spare += content->columns[i].width + GAP;
             content->columns[i].width = 0;
@@ -64,7 +67,7 @@ static int fit(const Content *content, int room)
     for (bool growing = true; growing && spare > 0;) {
         growing = false;
         for (int i = 0; i < content->count && spare > 0; i++) {
-            Shown *shown = &content->columns[i];
+            SheetColumn *shown = &content->columns[i];
             if (shown->width && shown->width < shown->natural) {
                 shown->width++;
                 spare--;
@@ -81,7 +84,7 @@ static bool place_columns(const Sheet *sheet, Rect rect, int gap)
     int x = rect.x;
     bool cut = false;
     for (int i = 0; i < sheet->content->count; i++) {
-        Shown *shown = &sheet->content->columns[i];
+        SheetColumn *shown = &sheet->content->columns[i];
         const bool wanted = shown->width && (i == 0 || i >= sheet->first_column);
         cut |= wanted && i > 0 && i > sheet->first_column && x + shown->width > rect.x + rect.width;
         shown->x = wanted && !cut ? x : -1;
@@ -112,11 +115,11 @@ static bool scroll_sideways(Sheet *sheet, Rect rect)
     return cut;
 }
 
-static void draw_cell(Cells *cells, const Shown *shown, int y, Style style, const char *text)
+static void draw_cell(Cells *cells, const SheetColumn *shown, int y, Style style, const char *text)
 {
     Rect rect = {shown->x, y, shown->width, 1};
     if (shown->numeric)
-        rect_take_left(&rect, shown->width - draw_width(cells, text));
+        rect_take_left(&rect, shown->width - cells_text_width(cells, text));
     if (shown->cut_start)
         draw_tail(cells, &rect, style, text);
     else
@@ -127,7 +130,7 @@ static void draw_headings(const Sheet *sheet, Cells *cells, int y, bool focused)
 {
     const Content *content = sheet->content;
     for (int i = 0; i < content->count; i++) {
-        const Shown *shown = &content->columns[i];
+        const SheetColumn *shown = &content->columns[i];
         if (shown->x < 0)
             continue;
         const bool picked = focused && i == sheet->column;
@@ -138,7 +141,7 @@ static void draw_headings(const Sheet *sheet, Cells *cells, int y, bool focused)
             cells_put(cells,
                       shown->x + (shown->numeric
                                       ? shown->width
-                                      : MIN(draw_width(cells, shown->heading), shown->width)),
+                                      : MIN(cells_text_width(cells, shown->heading), shown->width)),
                       y, STYLE_KEY, sheet->descending ? U'▾' : U'▴');
     }
 }
@@ -160,7 +163,7 @@ static void draw_row(const Sheet *sheet, Cells *cells, Rect line, size_t place, 
     if (sheet->marks[row])
         cells_put(cells, line.x + 1, line.y, style, U'•');
     for (int i = 0; i < content->count; i++) {
-        const Shown *shown = &content->columns[i];
+        const SheetColumn *shown = &content->columns[i];
         if (shown->x < 0)
             continue;
         const Rect rect = {shown->x, line.y, shown->width, 1};

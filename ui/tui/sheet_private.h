@@ -10,13 +10,13 @@ typedef struct {
     int natural; /* the widest text seen so far */
     int width;   /* at the last drawing; 0 if it was left out */
     int x;       /* likewise; −1 if it was scrolled away */
-} Shown;
+} SheetColumn;
 
 /* A table and the columns to show, shared by reference count with the loads that read it. They
  * touch only the table, and the columns' `index` and `heading`. */
 typedef struct {
     Table *table;
-    Shown *columns;
+    SheetColumn *columns;
     int count;
 } Content;
 

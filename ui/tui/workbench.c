@@ -24,10 +24,8 @@ static void quit_now(View *view)
 void bench_quit(View *view, G_GNUC_UNUSED Key key)
 {
     size_t active = 0;
-    for (guint i = 0; i < view->bench->runs->len; i++) {
-        const Run *run = &g_array_index(view->bench->runs, Run, i);
-        active += !run->quiet && !job_has_ended(run->job);
-    }
+    for (guint i = 0; i < view->bench->runs->len; i++)
+        active += run_is_at_work(&g_array_index(view->bench->runs, Run, i));
     if (active)
         view_confirm(view, quit_now,
                      "%zu %s still running. What is done so far is kept, and r in Jobs resumes "
@@ -263,7 +261,7 @@ static void wake(void *bench)
 static void finish(Bench *bench)
 {
     for (guint i = 0; i < bench->runs->len; i++)
-        if (!g_array_index(bench->runs, Run, i).quiet)
+        if (run_is_at_work(&g_array_index(bench->runs, Run, i)))
             job_cancel(g_array_index(bench->runs, Run, i).job);
     asking_drop(bench);
     player_free(g_steal_pointer(&bench->player));

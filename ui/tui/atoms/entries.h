@@ -3,6 +3,7 @@
 #pragma once
 
 #include "src/inspect/breakdown.h"
+#include "ui/tui/atoms/codebook.h"
 #include "ui/tui/atoms/judge.h"
 #include "ui/tui/views.h"
 
@@ -24,17 +25,6 @@ View *atoms_view_of_breakdown(Bench *bench, const char *title, Breakdown *breakd
 View *frames_view_new(Bench *bench, const AtomsRequest *request);
 
 View *single_atom_view_new(Bench *bench, const Breakdown *breakdown, size_t rank);
-
-/* A dictionary shared by reference count. */
-typedef struct {
-    Dictionary *dictionary;
-    float *hz; /* each atom's centroid */
-    int sparsity;
-} Codebook;
-
-Codebook *codebook_new(Dictionary *dictionary, int sparsity); /* takes the dictionary */
-Codebook *codebook_ref(Codebook *codebook);                   /* both take NULL */
-void codebook_unref(Codebook *codebook);
 
 /* The tape is cut into frames from its start; the view opens on the one that holds `sample`. */
 typedef struct {

@@ -65,9 +65,9 @@ static void draw_readout(const Atoms *self, Cells *cells, Rect line)
     draw_filter(self, cells, &line);
     const Atom *atom = atoms_chosen(self);
     if (atom)
-        draw_text(cells, &line, STYLE_FAINT, "#%zu: %.1f Hz at %.3f s, %.3g ms long",
+        draw_text(cells, &line, STYLE_FAINT, "#%zu: %.1f Hz at %.3f s, %.0f ms long",
                   selection_rank(self->selection, self->chosen), atom_frequency_hz(*atom, rate),
-                  atom_time_s(*atom, rate), round(1000.0 * atom->window / rate));
+                  atom_time_s(*atom, rate), 1000.0 * atom->window / rate);
 }
 
 static void draw_map(const Atoms *self, Cells *cells, Rect area)

@@ -29,7 +29,7 @@ static void draw(View *view, Cells *cells, Rect area)
     const Single *self = (Single *)view;
     const Atom atom = self->atom;
     g_autofree char *text =
-        g_strdup_printf("%.1f Hz at %.3f s, with %.2g%% of the energy. Window %d, frame %d, bin "
+        g_strdup_printf("%.1f Hz at %.3f s, with %.3g%% of the energy. Window %d, frame %d, bin "
                         "%d, amplitude %.4g.",
                         atom_frequency_hz(atom, self->rate), atom_time_s(atom, self->rate),
                         100 * self->share, atom.window, atom.frame, atom.bin, atom.amplitude);

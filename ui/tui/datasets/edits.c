@@ -133,7 +133,7 @@ static void written(View *view, void *data)
     const Applying *work = data;
     const Edit *edit = work->edit;
     bench_say(view->bench, "%s%zu clip%s %s%s%s", work->undoing ? "Undone: " : "", edit->count,
-              edit->count == 1 ? "" : "s",
+              plural(edit->count),
               edit->label      ? "relabelled as "
               : edit->excluded ? "excluded"
                                : "included again",

@@ -58,7 +58,7 @@ Workload jobs_workload(const Bench *bench)
     Workload work = {0, 0, NAN};
     for (guint i = 0; i < bench->runs->len; i++) {
         const Run *run = run_at(bench, i);
-        if (!run->ended && !run->quiet)
+        if (run_is_at_work(run))
             add_work(&work, progress_fraction(job_progress(run->job)),
                      progress_seconds_left(job_progress(run->job)));
     }

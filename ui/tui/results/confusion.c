@@ -45,7 +45,7 @@ static void draw(View *view, Cells *cells, Rect area)
     const double number = self->scores->counts[cell];
     draw_text(cells, &line, STYLE_KEY, "▸ ");
     draw_text(cells, &line, STYLE(STYLE_BOLD), "%.0f %s %s%s said to be %s", number,
-              class_name(self, self->truth), unit_name(self->unit), number == 1 ? "" : "s",
+              class_name(self, self->truth), unit_name(self->unit), plural((size_t)number),
               class_name(self, self->said));
     if (isfinite(self->scores->shares[cell]))
         draw_text(cells, &line, STYLE(0), ": %.1f%%", self->scores->shares[cell]);

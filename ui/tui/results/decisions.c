@@ -150,7 +150,7 @@ static void draw(View *view, Cells *cells, Rect area)
 static char *status(const View *view)
 {
     const size_t count = table_rows(sheet_table(view->sheet));
-    return g_strdup_printf("%zu clip%s", count, count == 1 ? "" : "s");
+    return g_strdup_printf("%zu clip%s", count, plural(count));
 }
 
 static double setting(const ResultRow *row, Setting which)

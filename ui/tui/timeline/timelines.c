@@ -23,21 +23,6 @@ typedef struct {
     int64_t doomed;
 } Timelines;
 
-Clock clock_of(double seconds, int decimals)
-{
-    const long unit = lround(pow(10, decimals)), ticks = lround(seconds * (double)unit);
-    const long whole = ticks / unit;
-    Clock clock;
-    const int length = whole >= 3600 ? g_snprintf(clock.text, sizeof clock.text, "%ld:%02ld:%02ld",
-                                                  whole / 3600, whole / 60 % 60, whole % 60)
-                                     : g_snprintf(clock.text, sizeof clock.text, "%ld:%02ld",
-                                                  whole / 60, whole % 60);
-    if (decimals)
-        g_snprintf(clock.text + length, sizeof clock.text - length, ".%0*ld", decimals,
-                   ticks % unit);
-    return clock;
-}
-
 void shown_clear(Shown *shown)
 {
     g_clear_pointer(&shown->stored, stored_timeline_free);
@@ -223,9 +208,7 @@ static void browse(View *view, G_GNUC_UNUSED Key key)
 
 static void segment_typed(View *view, const char *answer)
 {
-    g_autofree char *path = g_str_has_prefix(answer, "~/")
-                                ? g_strconcat(g_get_home_dir(), answer + 1, NULL)
-                                : g_strdup(answer);
+    g_autofree char *path = path_expand(answer);
     if (*path)
         offer_segmenting(view, (const char *[]){path, NULL}, NULL);
 }

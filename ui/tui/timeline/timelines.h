@@ -2,6 +2,7 @@
 #pragma once
 
 #include "db/timelines.h"
+#include "ui/report/text.h"
 #include "ui/tui/view.h"
 
 /* A timeline in full, under a name fit for the screen, with the label file beside its recording. */
@@ -15,12 +16,6 @@ void shown_clear(Shown *shown);
 
 /* Loads it in the background. `done` may take what it holds. */
 void shown_load(View *view, int64_t id, void (*done)(View *view, Shown *shown));
-
-/* "1:02:03.50", or "2:03.50" under an hour. */
-typedef struct {
-    char text[32];
-} Clock;
-Clock clock_of(double seconds, int decimals);
 
 /* `model` is a timeline's, or NULL for the built-in one. `yes` should call start_adapting. */
 void offer_adapting(View *view, const char *model, void (*yes)(View *view));
