@@ -20,9 +20,6 @@ Sql *workspace_connect(const char *path, WorkspaceMode mode, GError **error);
 Sql *workspace_read(Workspace *workspace);
 Sql *workspace_write(Workspace *workspace);
 
-/* Whether `path` is `folder` or lies under it. Both are absolute. */
-bool path_is_within(const char *path, const char *folder);
-
 /* Where `path`, stored when the workspace lay in the folder `home`, is now: in the same place
  * relative to the workspace if something is there, else where it was. The caller frees it. */
 char *workspace_locate(const Workspace *workspace, const char *path, const char *home);

@@ -2,6 +2,7 @@
 
 #include "db/dataset_remarks.h"
 #include "db/dataset_scan.h"
+#include "src/base/path.h"
 
 #include <string.h>
 #include <unistd.h>

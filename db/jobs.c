@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 const char *job_state_name(JobState state)
@@ -67,12 +68,28 @@ static void fail_no_job(Sql *sql, int64_t id)
     fail_usage(sql_error(sql), "there is no job %ld; `jobs` lists them", (long)id);
 }
 
-int64_t job_record(Workspace *workspace, const char *command, const char *directory, GError **error)
+/* Over all that decides where the job writes; NULL without a key. */
+static char *signature_of(GBytes *key, const char *command, const char *directory, const char *home)
 {
-    const int64_t id =
-        sql_insert(workspace_write(workspace),
-                   "INSERT INTO job (command, directory, home, state) VALUES (?, ?, ?, 'queued')",
-                   as_text(command), as_text(directory), as_text(workspace->folder));
+    if (!key)
+        return NULL;
+    g_autoptr(GHmac) hmac =
+        g_hmac_new(G_CHECKSUM_SHA256, g_bytes_get_data(key, NULL), g_bytes_get_size(key));
+    const char *const texts[] = {command, directory, home};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_hmac_update(hmac, (const guchar *)texts[i], (gssize)strlen(texts[i]) + 1);
+    return g_strdup(g_hmac_get_string(hmac));
+}
+
+int64_t job_record(Workspace *workspace, const char *command, const char *directory, GBytes *key,
+                   GError **error)
+{
+    g_autofree char *signature = signature_of(key, command, directory, workspace->folder);
+    const int64_t id = sql_insert(workspace_write(workspace),
+                                  "INSERT INTO job (command, directory, home, signature, state)"
+                                  " VALUES (?, ?, ?, ?, 'queued')",
+                                  as_text(command), as_text(directory), as_text(workspace->folder),
+                                  as_text(signature));
     return lock_and_commit(workspace, id, error) ? id : 0;
 }
 
@@ -133,16 +150,26 @@ bool job_request_cancel(Workspace *workspace, int64_t id, GError **error)
     return sql_end(sql, error);
 }
 
-bool job_command(Workspace *workspace, int64_t id, char **command, char **directory, GError **error)
+bool job_line_read(Workspace *workspace, int64_t id, GBytes *key, JobLine *line, GError **error)
 {
     Sql *sql = workspace_read(workspace);
-    Query *job = sql_row(sql, "SELECT command, directory, home FROM job WHERE id = ?", as_int(id));
+    Query *job = sql_row(sql, "SELECT command, directory, home, signature FROM job WHERE id = ?",
+                         as_int(id));
     if (job) {
-        *command = g_strdup(column_text(job, 0));
-        *directory = workspace_locate(workspace, column_text(job, 1), column_text(job, 2));
+        const char *command = column_text(job, 0), *directory = column_text(job, 1),
+                   *home = column_text(job, 2);
+        g_autofree char *signature = signature_of(key, command, directory, home);
+        *line = (JobLine){id, g_strdup(command), workspace_locate(workspace, directory, home),
+                          g_strcmp0(signature, column_text(job, 3)) == 0};
     } else
         fail_no_job(sql, id);
     return sql_end(sql, error);
+}
+
+void job_line_clear(JobLine *line)
+{
+    g_free(line->command);
+    g_free(line->directory);
 }
 
 bool job_set_log(Workspace *workspace, int64_t id, const char *log, GError **error)

@@ -16,8 +16,8 @@ typedef enum {
 
 const char *job_state_name(JobState state);
 
-/* Records a queued job. Returns the id, or 0 on an error. */
-int64_t job_record(Workspace *workspace, const char *command, const char *directory,
+/* Records a queued job, signed with `key` unless that is NULL. Returns the id, or 0 on an error. */
+int64_t job_record(Workspace *workspace, const char *command, const char *directory, GBytes *key,
                    GError **error);
 
 /* Queues an old job again; fails if it is queued or running anywhere. */
@@ -34,9 +34,16 @@ bool job_report(Workspace *workspace, int64_t id, double fraction, double second
 
 bool job_request_cancel(Workspace *workspace, int64_t id, GError **error);
 
-/* The caller frees both texts. */
-bool job_command(Workspace *workspace, int64_t id, char **command, char **directory,
-                 GError **error);
+typedef struct {
+    int64_t id;
+    char *command, *directory;
+    bool is_signed; /* by the key that it was read with, and not altered since */
+} JobLine;
+
+/* `key` may be NULL. */
+bool job_line_read(Workspace *workspace, int64_t id, GBytes *key, JobLine *line, GError **error);
+void job_line_clear(JobLine *line);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(JobLine, job_line_clear)
 
 bool job_set_log(Workspace *workspace, int64_t id, const char *log, GError **error);
 char *job_log(Workspace *workspace, int64_t id, GError **error); /* a notice a line */

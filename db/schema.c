@@ -31,7 +31,7 @@ static const char *const version_1[] = {
     "CREATE TABLE job (id INTEGER PRIMARY KEY AUTOINCREMENT, command ANY NOT NULL,\n"
     "  directory ANY NOT NULL, home ANY NOT NULL, state TEXT NOT NULL,\n"
     "  started TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, fraction REAL, seconds_left REAL,\n"
-    "  stage ANY, message ANY, cancel INTEGER NOT NULL DEFAULT 0) STRICT;"
+    "  stage ANY, message ANY, cancel INTEGER NOT NULL DEFAULT 0, signature TEXT) STRICT;"
     "CREATE TABLE job_log (job INTEGER PRIMARY KEY REFERENCES job ON DELETE CASCADE,\n"
     "  log ANY NOT NULL) STRICT;"
     "CREATE TABLE history (id INTEGER PRIMARY KEY, command ANY NOT NULL, directory ANY NOT NULL,\n"

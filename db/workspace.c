@@ -1,5 +1,6 @@
 #include "db/connection.h"
 #include "db/schema.h"
+#include "src/base/path.h"
 
 #include <errno.h>
 #include <linux/magic.h>
@@ -254,13 +255,6 @@ int64_t workspace_revision(Workspace *workspace)
     const int64_t revision = sql_int(sql, "SELECT revision FROM state");
     sql_end(sql, NULL);
     return revision;
-}
-
-bool path_is_within(const char *path, const char *folder)
-{
-    const size_t length = strlen(folder);
-    return length <= 1 ||
-           (strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/'));
 }
 
 /* Swaps the part in which the old and new folders differ. */

@@ -1,5 +1,6 @@
 #include "src/base/blas.h"
 #include "src/base/cpu.h"
+#include "ui/jobs/fatal.h"
 #include "ui/jobs/shell.h"
 #include "ui/tui/workbench.h"
 
@@ -20,6 +21,7 @@ static int open_workbench(const Invocation *invocation, Pool *pool, const Wish *
 
 int main(int argc, char **argv)
 {
+    fatal_catch();
     blas_prepare();
     setlocale(LC_CTYPE, "");  /* and nothing else, so that numbers keep their decimal point */
     signal(SIGXFSZ, SIG_IGN); /* a file size limit is then a write error like any other */

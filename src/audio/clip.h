@@ -40,6 +40,7 @@ Renderer *renderer_new(void);
 void renderer_free(Renderer *renderer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Renderer, renderer_free)
 
-/* The stream needs neither the clip nor the renderer afterwards. `renderer` may be NULL. */
+/* The stream does not need the clip afterwards. `renderer` may be NULL, and else must outlive it.
+ */
 Stream *clip_open(const Clip *clip, int rate, Renderer *renderer, Progress *progress,
                   GError **error);

@@ -26,9 +26,8 @@ static bool fail_scratch(const Input *input, GError **error)
 
 bool input_check(const Input *input, GError **error)
 {
-    if (progress_cancelled(input->progress))
-        return fail_as(error, ERROR_CANCELLED, "cancelled");
-    return !input->failure || fail_reading(input, input->failure, error);
+    return progress_check(input->progress, error) &&
+           (!input->failure || fail_reading(input, input->failure, error));
 }
 
 ssize_t input_read_pipe(const Input *input, int pipe, void *bytes, size_t size, GError **error)

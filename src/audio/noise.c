@@ -16,10 +16,8 @@ typedef struct {
 static ssize_t white_read(Stream *stream, float *samples, size_t count, GError **error)
 {
     White *white = (White *)stream;
-    if (progress_cancelled(white->progress)) {
-        fail_as(error, ERROR_CANCELLED, "cancelled");
+    if (!progress_check(white->progress, error))
         return -1;
-    }
     count = MIN(count, white->left);
     random_gaussian(&white->random, samples, count);
     white->left -= count;

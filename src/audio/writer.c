@@ -2,12 +2,12 @@
 
 #include "src/audio/decoder.h"
 #include "src/audio/stream.h"
+#include "src/base/path.h"
 #include "src/base/staged.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sndfile.h>
-#include <string.h>
 #include <sys/stat.h>
 
 /* The Vorbis encoder takes stack in proportion to what it is given at once. */
@@ -82,12 +82,10 @@ static bool check(const AudioWriter *writer, bool succeeded, GError **error)
 
 static int format_of(const char *path, GError **error)
 {
-    g_autofree char *name = g_path_get_basename(path);
-    const char *extension = strrchr(name, '.');
-    if (!extension)
+    if (!*path_extension(path))
         return WAV;
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        if (g_ascii_strcasecmp(extension, formats[i].extension) == 0)
+        if (path_has_extension(path, formats[i].extension))
             return formats[i].format;
     fail_usage(error, "%s: audio is written as .wav, .flac, .ogg, .aiff or .au", path);
     return 0;

@@ -61,6 +61,11 @@ bool progress_cancelled(const Progress *progress)
     return progress->cancelled;
 }
 
+bool progress_check(const Progress *progress, GError **error)
+{
+    return !progress->cancelled || fail_as(error, ERROR_CANCELLED, "cancelled");
+}
+
 void progress_add(Progress *progress, double fraction)
 {
     progress->done += (long long)(fraction * WHOLE);

@@ -21,6 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Progress, progress_free)
 
 void progress_cancel(Progress *progress);
 bool progress_cancelled(const Progress *progress);
+/* False, with ERROR_CANCELLED, once it is cancelled. */
+bool progress_check(const Progress *progress, GError **error);
 
 void progress_add(Progress *progress, double fraction);
 double progress_fraction(const Progress *progress);

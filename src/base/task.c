@@ -159,7 +159,7 @@ void task_finish(Task *task)
 
 bool task_check(const Task *task, GError **error)
 {
-    return !progress_cancelled(task->progress) || fail_as(error, ERROR_CANCELLED, "cancelled");
+    return progress_check(task->progress, error);
 }
 
 bool task_for(Task *task, size_t count, ItemFn *run, void *data, GError **error)

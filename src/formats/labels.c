@@ -132,7 +132,7 @@ static bool check_reads_back(const LabelFormat *format, const char *text,
                              const Timeline *const *timelines, size_t count, GError **error)
 {
     const char *advice = format == &CSV_LABELS ? "" : "; write csv instead";
-    g_autoptr(GPtrArray) read = labels_parse(extension_of(format->extension), text, NULL, NULL);
+    g_autoptr(GPtrArray) read = labels_parse(path_extension(format->extension), text, NULL, NULL);
     size_t next = 0;
     for (size_t i = 0; i < count; i++) {
         if (timelines[i]->spans->len == 0)

@@ -8,7 +8,7 @@ static char *comparable(const char *name)
 {
     char *text = g_strdelimit(g_strdelimit(text_from_bytes(name), "\\", '/'), " \t\n", '_');
     if (listing_is_audio_name(text))
-        text[extension_of(text) - text] = '\0';
+        text[path_extension(text) - text] = '\0';
     return text;
 }
 
@@ -32,8 +32,8 @@ const Timeline *labels_pick(const GPtrArray *timelines, const char *path)
             return timeline;
         g_autofree char *name = comparable(timeline->recording);
         const size_t names = common_names(name, wanted);
-        const size_t rank = 2 * names + (names && g_str_equal(extension_of(timeline->recording),
-                                                              extension_of(path)));
+        const size_t rank = 2 * names + (names && g_str_equal(path_extension(timeline->recording),
+                                                              path_extension(path)));
         if (rank >= best_rank)
             best = rank > best_rank ? timeline : NULL; /* a tie names neither */
         best_rank = MAX(rank, best_rank);
@@ -56,7 +56,7 @@ static bool consider(Search *search, const char *path, GError **error)
         return false;
     const LabelFormat *format = labels_recognise(path, text);
     /* TIMIT's transcripts, in .txt, have the shape of a .lab line. */
-    if (!format || (format == &LAB_LABELS && g_ascii_strcasecmp(extension_of(path), ".lab") != 0))
+    if (!format || (format == &LAB_LABELS && !path_has_extension(path, ".lab")))
         return true;
     g_autoptr(GPtrArray) timelines = labels_parse(path, text, NULL, error);
     if (!timelines)
@@ -92,7 +92,7 @@ static bool consider_endings(Search *search, int stem, const char *extension, GE
 bool labels_find_beside(const char *recording, Timeline **timeline, char **path, GError **error)
 {
     Search search = {.recording = recording};
-    const int stem = (int)(extension_of(recording) - recording), whole = (int)strlen(recording);
+    const int stem = (int)(path_extension(recording) - recording), whole = (int)strlen(recording);
     bool ok = true;
     for (const LabelFormat *const *format = LABEL_FORMATS; ok && *format; format++)
         ok = consider_endings(&search, stem, (*format)->extension, error) &&

@@ -92,17 +92,6 @@ GPtrArray *reader_finish(LabelReader *reader, GError **error)
     return g_steal_pointer(&timelines);
 }
 
-const char *extension_of(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
-}
-
-bool reader_has_extension(const LabelReader *reader, const char *extension)
-{
-    return g_ascii_strcasecmp(extension_of(reader->place.path), extension) == 0;
-}
-
 bool reader_each_line(LabelReader *reader, LineFn *take, GError **error)
 {
     for (const char *text = reader->text;;) {

@@ -1,6 +1,7 @@
 /* What a label format provides, and what it may use. Each is one file and one row in labels.c. */
 #pragma once
 
+#include "src/base/path.h"
 #include "src/formats/columns.h"
 #include "src/formats/label.h"
 #include "src/formats/labels.h"
@@ -47,8 +48,6 @@ GPtrArray *reader_finish(LabelReader *reader, GError **error);
 /* Sets `first_line` as if that many lines with content were not there. */
 void reader_sample(LabelReader *reader, int skipped);
 
-bool reader_has_extension(const LabelReader *reader, const char *extension);
-
 /* Calls `take` on each line that is neither blank nor a comment, trimmed. */
 typedef bool LineFn(LabelReader *reader, char *line, GError **error);
 bool reader_each_line(LabelReader *reader, LineFn *take, GError **error);
@@ -83,6 +82,3 @@ void write_time(GString *out, double seconds, const char *after);
 
 /* Appends recording, start, end and label as fields of a table, without ending the row. */
 void write_fields(GString *out, const char *recording, TimelineSpan span, const char *separator);
-
-/* Where the extension of a path starts, or its end. */
-const char *extension_of(const char *path);

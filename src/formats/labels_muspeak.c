@@ -6,7 +6,7 @@
 /* Times between tabs are Audacity's, unless the file is named as a table. */
 static char **split_row(const LabelReader *reader, const char *line)
 {
-    const bool tabs = reader->format_given || reader_has_extension(reader, ".csv");
+    const bool tabs = reader->format_given || path_has_extension(reader->place.path, ".csv");
     for (const char *delimiter = tabs ? ";,\t" : ";,"; *delimiter; delimiter++) {
         g_auto(GStrv) fields = csv_split(line, strlen(line), *delimiter);
         for (size_t i = fields ? g_strv_length(fields) : 0; i > 3 && !*fields[i - 1]; i--)

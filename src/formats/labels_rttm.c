@@ -64,7 +64,7 @@ static char *recording_id(const Timeline *timeline, bool bare)
     g_autofree char *name =
         bare ? g_path_get_basename(timeline->recording) : g_strdup(timeline->recording);
     if (bare && listing_is_audio_name(name))
-        name[extension_of(name) - name] = '\0';
+        name[path_extension(name) - name] = '\0';
     return g_strdelimit(text_from_bytes(name), " \t\r\n", '_');
 }
 

@@ -74,16 +74,16 @@ static void beside_clear(void *data)
 }
 
 /* A Beside for each recording; NULL if cancelled. */
-static GArray *read_besides(const Folder *folder, Progress *progress)
+static GArray *read_besides(const Folder *folder, Progress *progress, GError **error)
 {
     g_autoptr(GHashTable) stems = label_stems(folder);
     g_autoptr(GArray) besides = g_array_new(false, false, sizeof(Beside));
     g_array_set_clear_func(besides, beside_clear);
     for (size_t i = 0; i < folder->audio->len; i++) {
-        if (progress_cancelled(progress))
+        if (!progress_check(progress, error))
             return NULL;
         const char *path = folder->audio->pdata[i];
-        g_autofree char *stem = g_strndup(path, (size_t)(extension_of(path) - path));
+        g_autofree char *stem = g_strndup(path, (size_t)(path_extension(path) - path));
         Beside beside = {0};
         if (g_hash_table_contains(stems, stem) || g_hash_table_contains(stems, path))
             labels_find_beside(path, &beside.timeline, NULL, &beside.fault);
@@ -165,9 +165,9 @@ static bool read_folder(Listing *listing, const char *path, const char *label, P
         }
         return true;
     }
-    g_autoptr(GArray) besides = read_besides(&folder, progress);
+    g_autoptr(GArray) besides = read_besides(&folder, progress, error);
     if (!besides)
-        return fail_as(error, ERROR_CANCELLED, "cancelled");
+        return false;
     return uses_label_files(&folder, besides, progress)
                ? add_label_files(listing, &folder, besides, progress, error)
                : add_class_folders(listing, &folder, progress, error);

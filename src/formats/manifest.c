@@ -136,8 +136,8 @@ static bool read_rows(Manifest *manifest, GArray *entries, Progress *progress, G
     size_t repeats = 0;
     int first_repeat = 0;
     for (size_t row = 0; row < table_rows(table); row++) {
-        if (progress_cancelled(progress))
-            return fail_as(error, ERROR_CANCELLED, "cancelled");
+        if (!progress_check(progress, error))
+            return false;
         manifest->place.line = csv_line(table, row);
         ListingEntry entry;
         if (!read_row(manifest, row, &entry, error))

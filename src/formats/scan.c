@@ -110,8 +110,8 @@ bool scan_folder(const char *folder, GPtrArray *audio, GPtrArray *others, size_t
     while (ok && scan.folders.length) {
         g_autofree char *next = g_queue_pop_head(&scan.folders);
         g_autoptr(GError) fault = NULL;
-        if (progress_cancelled(progress))
-            ok = fail_as(error, ERROR_CANCELLED, "cancelled");
+        if (!progress_check(progress, error))
+            ok = false;
         else if (audio->len - first + scan.passed_over > LISTING_MOST_FILES)
             ok = fail(error, "%s: past the limit of %d files", folder, LISTING_MOST_FILES);
         else if (!read_folder(&scan, next, &fault))

@@ -3,16 +3,9 @@
 #include "tests/audio/fixtures.h"
 #include "tests/support/program.h"
 
-#include <dlfcn.h>
 #include <sys/wait.h>
 
 enum { MEBIBYTE_IN_KB = 1024, CPU_SECONDS = 60 };
-
-/* Sanitizers reserve terabytes of address space, so they cannot start under a cap on it. */
-static bool is_sanitized(void)
-{
-    return dlsym(RTLD_DEFAULT, "__asan_init") || dlsym(RTLD_DEFAULT, "__tsan_init");
-}
 
 /* `cap` is a shell command that goes first. */
 static Ran run_capped(const char *cap, const char *words)
@@ -31,7 +24,7 @@ static Ran run_capped(const char *cap, const char *words)
 
 static void assert_within(int mebibytes, const char *words, int status, const char *part)
 {
-    g_autofree char *cap = is_sanitized()
+    g_autofree char *cap = test_is_sanitized()
                                ? g_strdup(":")
                                : g_strdup_printf("ulimit -v %d", mebibytes * MEBIBYTE_IN_KB);
     g_auto(Ran) ran = run_capped(cap, words);
@@ -81,7 +74,7 @@ static void test_extreme_settings(void)
  * spin, and the third none for the atoms. */
 static void test_memory_runs_out(void)
 {
-    if (is_sanitized()) {
+    if (test_is_sanitized()) {
         g_test_skip("needs a cap on the address space");
         return;
     }

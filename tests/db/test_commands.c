@@ -1,5 +1,4 @@
-/* The commands on stored things, through the real program. The tests run in order, on one
- * workspace. */
+/* The commands on stored things, through the real program. */
 #include "tests/db/fixture.h"
 
 #include <sys/stat.h>
@@ -14,7 +13,7 @@ static void assert_prints(const char *arguments, const char *part)
     assert_contains(out, part);
 }
 
-static void test_looking_creates_nothing(void)
+static void look_at_nothing(void)
 {
     run_ok("results");
     run_refused(2, "no result 1", "show 1");
@@ -23,7 +22,7 @@ static void test_looking_creates_nothing(void)
     g_assert_cmpint(access("atomscope.db", F_OK), !=, 0);
 }
 
-static void test_datasets(void)
+static void edit_datasets(void)
 {
     test_write_corpus("audio", 4, 1.1);
     test_write("audio/music/broken.wav", "no audio");
@@ -37,7 +36,7 @@ static void test_datasets(void)
     assert_prints("dataset relabel d speech --class =1+1", "speech,4,");
 }
 
-static void test_results(void)
+static void show_results(void)
 {
     g_autoptr(Table) made = run_table(EVALUATE " --features sar,mfcc -o - --seed 3");
     run_ok("results name 1 v1.0");
@@ -86,7 +85,7 @@ static void test_leak_is_marked(void)
     run_refused(1, "will not run it", "-w leak.db rerun 1");
 }
 
-static void test_dictionaries_and_models(void)
+static void move_dictionaries_and_models(void)
 {
     run_ok("learn atoms d " LEARNING);
     run_ok("dictionary export atoms");
@@ -105,7 +104,7 @@ static void test_dictionaries_and_models(void)
     run_refused(1, "atoms.npy", "model import wrong atoms.npy");
 }
 
-static void test_history_plays_elsewhere(void)
+static void play_history_elsewhere(void)
 {
     const char *note = "it's $HOME\n# 50%";
     g_autofree char *quoted = g_shell_quote(note);
@@ -121,9 +120,12 @@ static void test_history_plays_elsewhere(void)
     g_autofree char *first = outside_query("first.db", query);
     assert_contains(first, note);
     assert_outside("second.db", query, first);
+    run_ok("-w first.db segment audio/music/0.wav -o labels/");
+    g_auto(Ran) history = run_program("-w first.db history");
+    assert_contains(history.out, "/labels/");
 }
 
-static void test_removing(void)
+static void remove_and_merge(void)
 {
     run_ok("dataset exclude d music/3.wav");
     run_refused(0, "have changed since result 1", "rerun 1");
@@ -139,15 +141,56 @@ static void test_removing(void)
     run_ok("-w all.db workspace check");
 }
 
+static void assert_holds(const char *path, const char *part)
+{
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    assert_contains(text, part);
+}
+
+static void test_resume_writes_only_for_its_owner(void)
+{
+    test_write_corpus("own", 1, 0.1);
+    run_ok("-w own.db dataset add d own -o classes.csv");
+    test_write("classes.csv", "older");
+    run_ok("-w own.db resume 1");
+    assert_holds("classes.csv", "music,1");
+
+    g_autofree char *state = g_strdup(g_getenv("XDG_STATE_HOME"));
+    g_autofree char *other_state = g_strconcat(state, "-of-another", NULL);
+    test_write("classes.csv", "precious");
+    g_setenv("XDG_STATE_HOME", other_state, true);
+    run_refused(1, "classes.csv, and nothing shows that you started it", "-w own.db resume 1");
+    assert_prints("-w own.db resume 1 -o -", "music,1");
+    assert_holds("classes.csv", "precious");
+    run_ok("-w own.db resume 1 --force");
+    assert_holds("classes.csv", "music,1");
+    g_setenv("XDG_STATE_HOME", state, true);
+
+    assert_outside("own.db", "UPDATE job SET directory = directory || '/own'", "");
+    run_refused(1, "own/classes.csv", "-w own.db resume 1");
+    assert_outside("own.db", "UPDATE job SET command = 'segment music --cut pieces'", "");
+    run_refused(1, "own/pieces", "-w own.db resume 1 -o spans.csv");
+    g_assert_cmpint(access("own/pieces", F_OK), !=, 0);
+}
+
+/* Each step works on what those before it have left in the workspace. */
+static void test_life_of_a_workspace(void)
+{
+    look_at_nothing();
+    edit_datasets();
+    show_results();
+    move_dictionaries_and_models();
+    play_history_elsewhere();
+    remove_and_merge();
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
-    g_test_add_func("/commands/looking-creates-nothing", test_looking_creates_nothing);
-    g_test_add_func("/commands/datasets", test_datasets);
-    g_test_add_func("/commands/results", test_results);
+    g_test_add_func("/commands/life-of-a-workspace", test_life_of_a_workspace);
     g_test_add_func("/commands/leak-is-marked", test_leak_is_marked);
-    g_test_add_func("/commands/dictionaries-and-models", test_dictionaries_and_models);
-    g_test_add_func("/commands/history-plays-elsewhere", test_history_plays_elsewhere);
-    g_test_add_func("/commands/removing", test_removing);
+    g_test_add_func("/commands/resume-writes-only-for-its-owner",
+                    test_resume_writes_only_for_its_owner);
     return test_run();
 }

@@ -41,7 +41,7 @@ static bool take_step(Workspace *workspace, int step, GError **error)
     g_autoptr(Result) result = made_up_result(1, 60, 1, 0);
     switch (step) {
     case STEP_JOB:
-        return job_record(workspace, "evaluate d", "/", error);
+        return job_record(workspace, "evaluate d", "/", NULL, error);
     case STEP_DATASET:
         return dataset_add(workspace, "d", &(DatasetOrigin){.path = "audio"}, 1, ADD_SAME,
                            &work.task, error);

@@ -87,7 +87,8 @@ static void test_names_and_jobs(void)
 {
     g_autoptr(Workspace) workspace = must_open("names.db", WORKSPACE_WRITE);
     g_autoptr(Result) result = made_up_result(1, 4, 1, 0);
-    const ResultOrigin origin = {"evaluate radio", "/", 0, job_record(workspace, "x", "/", NULL)};
+    const ResultOrigin origin = {"evaluate radio", "/", 0,
+                                 job_record(workspace, "x", "/", NULL, NULL)};
     assert_ok(result_save(workspace, result, origin, &error) == 1);
     assert_ok(result_save(workspace, result, origin, &error) == 1);
     result->data = hash_of("relabelled since");

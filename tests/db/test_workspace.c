@@ -252,7 +252,7 @@ static void test_job_life(void)
 {
     Workspace *owner = must_open("jobs.db", WORKSPACE_WRITE);
     g_autoptr(Workspace) other = must_open("jobs.db", WORKSPACE_WRITE);
-    assert_ok(job_record(owner, "evaluate radio", "/", &error) == 1);
+    assert_ok(job_record(owner, "evaluate radio", "/", NULL, &error) == 1);
     assert_job_state(owner, "queued");
     assert_ok(job_set_state(owner, 1, JOB_RUNNING, NULL, &error));
     workspace_close(must_open("jobs.db", WORKSPACE_WRITE));
@@ -278,7 +278,7 @@ static void test_job_life(void)
 static void test_report_never_waits(void)
 {
     g_autoptr(Workspace) workspace = must_open("busy.db", WORKSPACE_WRITE);
-    assert_ok(job_record(workspace, "evaluate radio", "/", &error));
+    assert_ok(job_record(workspace, "evaluate radio", "/", NULL, &error));
     sqlite3 *writer;
     sqlite3_open("busy.db", &writer);
     g_assert_cmpint(sqlite3_exec(writer, "BEGIN IMMEDIATE", NULL, NULL, NULL), ==, SQLITE_OK);

@@ -7,6 +7,7 @@ build=$PWD
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export PATH=$scratch/bin:$PATH ATOMSCOPE_DEMO_AUDIO=$scratch/files/demo-audio
+export XDG_STATE_HOME=$scratch/state
 unset ATOMSCOPE_WORKSPACE
 
 # Laid out as an installation is, so that sessions are found by name.

@@ -186,6 +186,20 @@ static void test_crash(void)
     assert_restored(terminal);
 }
 
+static void test_memory_runs_out(void)
+{
+    if (test_is_sanitized()) {
+        g_test_skip("needs a cap on the address space");
+        return;
+    }
+    g_autoptr(Terminal) terminal = scene_open(100, 24, "(ulimit -v 400000; exec atomscope)");
+    terminal_command(terminal, "learn huge set --frame 8192 --atoms 4096 --parts 1");
+    terminal_wait_exit(terminal, 1);
+    terminal_wait(terminal, "atomscope: out of memory");
+    assert_restored(terminal);
+    assert_last_job("interrupted");
+}
+
 /* What a library writes to standard error must not reach the terminal. */
 static void test_standard_error(void)
 {
@@ -217,6 +231,7 @@ int main(int argc, char **argv)
     g_test_add_func("/screen/another-process", test_another_process);
     g_test_add_func("/screen/signals", test_signals);
     g_test_add_func("/screen/crash", test_crash);
+    g_test_add_func("/screen/memory-runs-out", test_memory_runs_out);
     g_test_add_func("/screen/standard-error", test_standard_error);
     g_test_add_func("/screen/refusals", test_refusals);
     return test_run();

@@ -3,6 +3,7 @@
 #include "src/base/blas.h"
 #include "src/base/cpu.h"
 
+#include <dlfcn.h>
 #include <ftw.h>
 #include <glib/gstdio.h>
 #include <sndfile.h>
@@ -17,6 +18,8 @@ void test_init(int *argc, char ***argv)
     source_root = g_canonicalize_filename(g_getenv("srcdir") ? g_getenv("srcdir") : "..", NULL);
     scratch = g_dir_make_tmp("atomscope-test-XXXXXX", NULL);
     g_assert_cmpint(g_chdir(scratch), ==, 0);
+    g_autofree char *state = g_build_filename(scratch, ".state", NULL);
+    g_setenv("XDG_STATE_HOME", state, true);
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
@@ -95,6 +98,11 @@ void test_write_wav(const char *path, const float *samples, size_t count, int ra
     g_assert_nonnull(file);
     g_assert_cmpint(sf_writef_float(file, samples, (sf_count_t)count), ==, (sf_count_t)count);
     sf_close(file);
+}
+
+bool test_is_sanitized(void)
+{
+    return dlsym(RTLD_DEFAULT, "__asan_init") || dlsym(RTLD_DEFAULT, "__tsan_init");
 }
 
 char *test_source_path(const char *relative)

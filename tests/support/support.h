@@ -24,6 +24,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TestTask, test_task_clear)
 void test_write(const char *path, const char *text);
 void test_write_wav(const char *path, const float *samples, size_t count, int rate);
 
+/* Sanitizers reserve terabytes of address space, so they cannot start under a cap on it. */
+bool test_is_sanitized(void);
+
 /* The path of a file of the source tree; the caller frees it. */
 char *test_source_path(const char *relative);
 

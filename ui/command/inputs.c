@@ -1,6 +1,7 @@
 #include "ui/command/inputs.h"
 
 #include "db/datasets.h"
+#include "src/base/path.h"
 #include "src/formats/listing.h"
 #include "ui/command/demo.h"
 #include "ui/command/shards.h"
@@ -10,8 +11,7 @@
 
 static bool is_manifest(const char *path)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && (g_ascii_strcasecmp(dot, ".csv") == 0 || g_ascii_strcasecmp(dot, ".tsv") == 0) &&
+    return (path_has_extension(path, ".csv") || path_has_extension(path, ".tsv")) &&
            g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 

@@ -1,6 +1,7 @@
 #include "ui/command/invocation.h"
 
 #include "src/base/cpu.h"
+#include "src/base/path.h"
 
 #include <string.h>
 
@@ -386,10 +387,10 @@ char *invocation_path(const Invocation *invocation, const char *typed)
 
 void invocation_pass_output(const Invocation *outer, Invocation *inner)
 {
-    if (invocation_has(outer, "output"))
-        g_hash_table_insert(
-            inner->values, (char *)"output",
-            g_canonicalize_filename(invocation_text(outer, "output"), outer->directory));
+    const char *output = invocation_text(outer, "output");
+    if (output)
+        g_hash_table_insert(inner->values, (char *)"output",
+                            path_anchored(output, outer->directory));
     if (invocation_has(outer, "format"))
         inner->format = outer->format;
 }

@@ -1,5 +1,7 @@
 #include "db/datasets.h"
 #include "db/jobs.h"
+#include "src/base/path.h"
+#include "ui/command/signing.h"
 #include "ui/command/stored.h"
 #include "ui/report/text.h"
 
@@ -29,42 +31,58 @@ static bool run_jobs(Call *call, GError **error)
     return call_show(call, table, NULL, error);
 }
 
-/* Returns the id, or 0. */
-static int64_t find_job(Call *call, const char **line, const char **directory, GError **error)
+static bool find_job(Call *call, GBytes *key, JobLine *job, GError **error)
 {
     const int64_t id = job_operand(call, error);
     Workspace *workspace = id ? call_workspace(call, WORKSPACE_READ, error) : NULL;
-    char *command, *folder;
-    if (!workspace || !job_command(workspace, id, &command, &folder, error))
-        return 0;
-    *line = call_keep(call, command);
-    *directory = call_keep(call, folder);
-    return id;
+    return workspace && job_line_read(workspace, id, key, job, error);
 }
 
 static bool run_cancel(Call *call, GError **error)
 {
-    const char *line, *directory;
-    const int64_t id = find_job(call, &line, &directory, error);
-    Workspace *workspace = id ? call_workspace(call, WORKSPACE_WRITE, error) : NULL;
-    if (!workspace || !job_request_cancel(workspace, id, error))
+    g_auto(JobLine) job = {0};
+    Workspace *workspace =
+        find_job(call, NULL, &job, error) ? call_workspace(call, WORKSPACE_WRITE, error) : NULL;
+    if (!workspace || !job_request_cancel(workspace, job.id, error))
         return false;
-    call_note(call, "cancelling %s", line);
+    call_note(call, "cancelling %s", job.command);
     return true;
+}
+
+/* The call's own -o takes the place of the stored one, and needs no trust. */
+static bool check_writes_nothing(Call *call, const JobLine *job, GError **error)
+{
+    g_autoptr(Invocation) stored = invocation_parse_line(job->command, call->invocation, error);
+    if (!stored)
+        return false;
+    if (call_has(call, "output"))
+        g_hash_table_remove(stored->values, "output");
+    const char *option = stored->command ? invocation_written_option(stored) : NULL;
+    if (!option)
+        return true;
+    g_autofree char *path = path_anchored(invocation_text(stored, option), job->directory);
+    return fail(
+        error,
+        "job %" G_GINT64_FORMAT " would write to %s, and nothing shows that you started it; %s",
+        job->id, path,
+        g_str_equal(option, "output") ? "name another output with -o, or allow it with --force"
+                                      : "allow that with --force");
 }
 
 static bool run_resume(Call *call, GError **error)
 {
-    const char *line, *directory;
-    const int64_t id = find_job(call, &line, &directory, error);
-    return id && call_run_stored(call, line, directory, id, error);
+    g_autoptr(GBytes) key = signing_key();
+    g_auto(JobLine) job = {0};
+    return find_job(call, key, &job, error) &&
+           (job.is_signed || call_has(call, "force") || check_writes_nothing(call, &job, error)) &&
+           call_run_stored(call, job.command, job.directory, job.id, error);
 }
 
 /* A copy of `word`, as an absolute path if it names a file. A stored dataset goes before a folder.
  */
 static char *anchored(const char *word, ValueKind kind, const char *directory, GStrv datasets)
 {
-    g_autofree char *path = g_canonicalize_filename(word, directory);
+    g_autofree char *path = path_anchored(word, directory);
     const bool may_be_path = kind == VALUE_DICTIONARY || kind == VALUE_MODEL;
     const bool is_data_path =
         (kind == VALUE_DATA || kind == VALUE_DATASET) &&
@@ -72,17 +90,16 @@ static char *anchored(const char *word, ValueKind kind, const char *directory, G
                                !g_strv_contains((const char *const *)datasets, word)));
     const bool is_path = kind == VALUE_INPUT || kind == VALUE_OUTPUT || is_data_path ||
                          (may_be_path && g_file_test(path, G_FILE_TEST_IS_REGULAR));
-    return is_path && !g_str_equal(word, "-") ? g_steal_pointer(&path) : g_strdup(word);
+    return is_path ? g_steal_pointer(&path) : g_strdup(word);
 }
 
 /* The line as it would be typed in any folder, or NULL if it is no command. */
-static char *anchored_line(const char *line, const char *from, GStrv datasets)
+static char *anchored_line(const char *line, const char *directory, GStrv datasets)
 {
     g_autoptr(Invocation) invocation =
-        line && from ? invocation_parse_line(line, NULL, NULL) : NULL;
+        line && directory ? invocation_parse_line(line, NULL, NULL) : NULL;
     if (!invocation || !invocation->command)
         return NULL;
-    g_autofree char *directory = g_canonicalize_filename(from, "/");
     for (size_t i = 0; i < invocation->operands->len; i++) {
         g_autofree char *typed = invocation->operands->pdata[i];
         const bool names_by_path =
@@ -131,6 +148,11 @@ static bool run_history(Call *call, GError **error)
     return call_print(call, text->str, error);
 }
 
+static const Option resume_options[] = {
+    {.name = "force", .help = "let someone else's job write the files that its line names"},
+    {0},
+};
+
 const Command job_commands[] = {
     {.name = "jobs",
      .summary = "list the jobs, or print one job's notices",
@@ -150,9 +172,11 @@ const Command job_commands[] = {
     {.name = "resume",
      .summary = "take up a job where it stopped",
      .details = "Finished clips are not done again, and the output is what the job would have "
-                "printed had nothing stopped it.",
+                "printed had nothing stopped it. A job writes the files that its line names only "
+                "if you started it, since a workspace may come from anyone.",
      .examples = "resume 1",
      .arguments = {{.name = "ID", .kind = VALUE_JOB}},
+     .options = {resume_options},
      .flags = COMMAND_FIGURE | COMMAND_OWN_OUTPUT,
      .run = run_resume},
     {.name = "history",

@@ -11,4 +11,4 @@ libinterface_a_SOURCES += \
 	%D%/session.h %D%/shards.c %D%/shards.h %D%/stored.c %D%/stored.h %D%/table.c \
 	%D%/timeline_commands.c %D%/timeline_figure.c %D%/timeline_figure.h %D%/timeline_operands.c \
 	%D%/timeline_operands.h %D%/timeline_output.c %D%/timeline_output.h %D%/timeline_review.c \
-	%D%/timeline_review.h %D%/workspace_commands.c
+	%D%/timeline_review.h %D%/signing.c %D%/signing.h %D%/workspace_commands.c

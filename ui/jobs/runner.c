@@ -4,6 +4,7 @@
 #include "db/jobs.h"
 #include "ui/command/demo.h"
 #include "ui/command/inputs.h"
+#include "ui/command/signing.h"
 #include "ui/jobs/ticker.h"
 
 #include <string.h>
@@ -90,7 +91,6 @@ static void report(void *data)
 
 static bool run_handler(Call *call, GError **error)
 {
-
     Task whole = call->depth == 0 ? task_begin(call->task.pool, call->task.progress) : call->task;
     call->task = whole;
     const bool done = task_check(&call->task, error) && call->invocation->command->run(call, error);
@@ -108,25 +108,28 @@ static bool end_job(Runner *runner, const Call *call, const GError *failure, siz
                                                                 : JOB_FAILED;
     g_autofree char *log = runner_log(runner, log_start);
     g_autofree char *tally =
-        failures ? g_strdup_printf("%zu file%s failed", failures, failures == 1 ? "" : "s") : NULL;
+        failures ? g_strdup_printf("%zu file%s failed", failures, plural(failures)) : NULL;
     if (*log)
         job_set_log(call->writer, call->job, log, NULL);
     return job_set_state(call->writer, call->job, state,
                          state == JOB_FAILED ? failure->message : tally, error);
 }
 
-static bool run_job(Runner *runner, Call *call, GError **error)
+/* Returns the job's id, or 0. */
+static int64_t queue_job(Call *call, Workspace *workspace, GError **error)
 {
     const Invocation *invocation = call->invocation;
+    if (invocation->resumes)
+        return job_reclaim(workspace, invocation->resumes, error) ? invocation->resumes : 0;
+    g_autoptr(GBytes) key = invocation_written_option(invocation) ? signing_key() : NULL;
+    return job_record(workspace, call_line(call), invocation->directory, key, error);
+}
+
+static bool run_job(Runner *runner, Call *call, GError **error)
+{
     Workspace *workspace =
         check_workspace(call, error) ? call_workspace(call, WORKSPACE_WRITE, error) : NULL;
-    if (!workspace)
-        return false;
-    if (!invocation->resumes)
-        call->job = job_record(workspace, call_line(call), invocation->directory, error);
-    else if (job_reclaim(workspace, invocation->resumes, error))
-        call->job = invocation->resumes;
-    if (!call->job)
+    if (!workspace || !(call->job = queue_job(call, workspace, error)))
         return false;
     const int64_t outer = atomic_exchange(&runner->job, call->job);
     g_autofree char *earlier = runner_log(runner, 0);

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -44,19 +43,6 @@ static void catch_interrupts(Progress *progress)
     }
 }
 
-/* GLib aborts when memory runs out. Nothing can be unwound from there, but the workspace is as safe
- * as after a kill, so the user gets a plain failure in place of a core dump. */
-static void report_fatal(const char *domain, GLogLevelFlags level, const char *message, void *data)
-{
-    if (!strstr(message, "failed to allocate") && !strstr(message, "out of memory")) {
-        g_log_default_handler(domain, level, message, data);
-        return;
-    }
-    fputs("atomscope: out of memory; allow more, or use fewer --threads or smaller settings\n",
-          stderr);
-    _exit(EXIT_FAILURE);
-}
-
 static void print_message(const char *prefix, const char *text)
 {
     g_autofree char *visible = text_visible(text, !text_is_utf8() && isatty(STDERR_FILENO));
@@ -67,6 +53,16 @@ int shell_report(const GError *error)
 {
     print_message("", error->message);
     return error_is(error, ERROR_USAGE) ? EXIT_USAGE : EXIT_FAILURE;
+}
+
+static void report_cancelled(const Invocation *invocation, int64_t job)
+{
+    const bool named = invocation->workspace_named;
+    g_autofree char *workspace = word_quote(invocation->workspace);
+    g_autofree char *advice =
+        g_strdup_printf("`atomscope resume %" G_GINT64_FORMAT "%s%s` goes on from here", job,
+                        named ? " -w " : "", named ? workspace : "");
+    print_message("cancelled; ", advice);
 }
 
 static void take_terminal(Shell *shell)
@@ -154,7 +150,6 @@ int shell_run(const Invocation *invocation, Pool *pool, Wish *wish)
     pthread_mutex_init(&shell.terminal, NULL);
     runner_init(runner, pool);
     catch_interrupts(runner->progress);
-    const GLogFunc usual_logger = g_log_set_default_handler(report_fatal, NULL);
     const bool watched =
         !shell.quiet && isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb");
     Ticker *ticker = watched ? ticker_start(BAR_MILLISECONDS, draw_bar, &shell) : NULL;
@@ -162,14 +157,11 @@ int shell_run(const Invocation *invocation, Pool *pool, Wish *wish)
     const bool done = runner_run(runner, invocation, &error);
     ticker_stop(ticker);
     catch_interrupts(NULL);
-    g_log_set_default_handler(usual_logger, NULL);
 
     take_terminal(&shell);
     int status = progress_failures(runner->progress) ? EXIT_FAILURE : EXIT_SUCCESS;
     if (error_is(error, ERROR_CANCELLED) && runner->job) {
-        fprintf(stderr,
-                "atomscope: cancelled; `atomscope resume %" G_GINT64_FORMAT "` goes on from here\n",
-                (int64_t)runner->job);
+        report_cancelled(invocation, runner->job);
         status = EXIT_FAILURE;
     } else if (!done) {
         status = shell_report(error);

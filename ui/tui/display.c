@@ -1,5 +1,6 @@
 #include "ui/tui/display.h"
 
+#include "ui/jobs/fatal.h"
 #include "ui/report/text.h"
 
 #define NCURSES_WIDECHAR 1
@@ -38,6 +39,7 @@ static atomic_uint signals_caught;
 
 static void restore_process(Display *display)
 {
+    fatal_set_leave(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(SIGNALS); i++)
         sigaction(SIGNALS[i], &display->former[i], NULL);
     dup2(display->errors, STDERR_FILENO);
@@ -49,15 +51,26 @@ static void send_raw(const char *bytes)
     G_GNUC_UNUSED const ssize_t sent = write(STDOUT_FILENO, bytes, strlen(bytes));
 }
 
+/* Gives the terminal back without curses, for a process that is about to die. Standard output is
+ * first silenced as standard error is, since another thread may be drawing. */
+static void abandon(void)
+{
+    Display *display = open_display;
+    const int terminal = dup(STDOUT_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    tcsetattr(STDIN_FILENO, TCSANOW, &display->modes);
+    G_GNUC_UNUSED const ssize_t sent =
+        write(terminal, display->farewell, strlen(display->farewell));
+    restore_process(display);
+}
+
 /* A crash gives the terminal back too, and then goes to whoever had its signal before. */
 static void on_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context)
 {
     Display *display = open_display;
     const int saved = errno;
     if (number == SIGSEGV || number == SIGABRT || number == SIGBUS || number == SIGTRAP) {
-        tcsetattr(STDIN_FILENO, TCSANOW, &display->modes);
-        send_raw(display->farewell);
-        restore_process(display);
+        abandon();
         if (info->si_code <= 0 || number == SIGTRAP) /* a fault comes again by itself */
             raise(number);
         return;
@@ -103,6 +116,7 @@ Display *display_open(GError **error)
     const int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
     dup2(nowhere, STDERR_FILENO);
     close(nowhere);
+    fatal_set_leave(abandon);
 
     use_tioctl(true);
     display->curses = newterm(NULL, stdout, stdin);

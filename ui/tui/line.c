@@ -1,5 +1,7 @@
 #include "ui/tui/line.h"
 
+#include "src/base/path.h"
+
 #include <glib.h>
 #include <stdio.h>
 #include <string.h>
@@ -43,11 +45,7 @@ void line_open(void)
     rl_variable_bind("editing-mode", "emacs");
     rl_variable_bind("bell-style", "none");
 
-    const char *state = g_getenv("XDG_STATE_HOME");
-    editor.history_path =
-        state && *state
-            ? g_build_filename(state, "atomscope", "history", NULL)
-            : g_build_filename(g_get_home_dir(), ".local/state/atomscope/history", NULL);
+    editor.history_path = path_of_state("history");
     read_history(editor.history_path);
 }
 
