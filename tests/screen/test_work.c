@@ -192,7 +192,8 @@ static void test_memory_runs_out(void)
         g_test_skip("needs a cap on the address space");
         return;
     }
-    g_autoptr(Terminal) terminal = scene_open(100, 24, "(ulimit -v 400000; exec atomscope)");
+    g_autoptr(Terminal) terminal =
+        scene_open(100, 24, "(ulimit -v 300000; MALLOC_ARENA_MAX=1 exec atomscope)");
     terminal_command(terminal, "learn huge set --frame 8192 --atoms 4096 --parts 1");
     terminal_wait_exit(terminal, 1);
     terminal_wait(terminal, "atomscope: out of memory");
