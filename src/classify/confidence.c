@@ -85,8 +85,7 @@ static double brier_loss(const Trial *trial, double sharpness)
     return loss;
 }
 
-/* The loss is flat at both ends, so a coarse scan of the logarithm comes before the golden section.
- */
+/* The loss is flat at both ends, so a scan of the logarithm comes before the golden section. */
 static double search(const Trial *trial, double *loss)
 {
     const double step = (3 - sqrt(5)) / 2,

@@ -21,7 +21,7 @@ typedef struct {
     int classes;
 } Outcomes;
 
-/* The sharpness with the least squared error, when every class weighs the same. `loss` may be NULL.
+/* The sharpness with the least squared error, with the classes weighing alike. `loss` may be NULL.
  */
 double best_sharpness(const Outcomes *outcomes, double *loss);
 

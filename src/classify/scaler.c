@@ -10,18 +10,18 @@ enum { ROWS_BETWEEN_CHECKS = 1024 };
 /* Sums are taken about `origin`, so that a large mean does not swamp a small deviation. */
 typedef struct {
     double origin, count, sum, squares;
-} Moments;
+} ColumnSums;
 
 static int columns_max(bool sparse)
 {
     return sparse ? SPARSE_COLUMNS_MAX : DENSE_COLUMNS_MAX;
 }
 
-static void add_row(Moments *moments, const Rows *rows, size_t row)
+static void add_row(ColumnSums *sums, const Rows *rows, size_t row)
 {
     const float *values = rows_values(rows, row);
     for (int i = 0; i < rows->width; i++) {
-        Moments *column = &moments[rows->sparse ? rows_indices(rows, row)[i] : i];
+        ColumnSums *column = &sums[rows->sparse ? rows_indices(rows, row)[i] : i];
         const double value = values[i] - column->origin;
         column->count += !rows->sparse || value != 0;
         column->sum += value;
@@ -37,20 +37,20 @@ Scaler *scaler_fit(const Rows *rows, const Task *task, GError **error)
                    rows->columns, SPARSE_COLUMNS_MAX, DENSE_COLUMNS_MAX);
         return NULL;
     }
-    g_autofree Moments *moments = g_new0(Moments, rows->columns);
+    g_autofree ColumnSums *sums = g_new0(ColumnSums, rows->columns);
     for (int i = 0; !rows->sparse && i < rows->columns; i++)
-        moments[i].origin = rows->values[i];
+        sums[i].origin = rows->values[i];
     for (size_t row = 0; row < rows->count; row++) {
         if (row % ROWS_BETWEEN_CHECKS == 0 && !task_check(task, error))
             return NULL;
-        add_row(moments, rows, row);
+        add_row(sums, rows, row);
     }
 
     g_autoptr(Scaler) scaler = g_new(Scaler, 1);
     *scaler = (Scaler){rows->columns, rows->sparse, 0, g_new0(float, rows->columns),
                        g_new0(float, rows->columns)};
     for (int i = 0; i < rows->columns; i++) {
-        const Moments column = moments[i];
+        const ColumnSums column = sums[i];
         if (!isfinite(column.squares)) {
             fail(error, "feature %d has a value that is not a finite number", i + 1);
             return NULL;

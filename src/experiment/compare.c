@@ -1,6 +1,8 @@
 #include "src/experiment/compare.h"
 
 #include "src/base/random.h"
+#include "src/experiment/corpus.h"
+#include "src/experiment/partition.h"
 
 enum { MOST_EXACT = 20, MOST_DRAWS = 100000, FEWEST_DRAWS = 2000, FLIPS_AFFORDED = 50000000 };
 
@@ -38,9 +40,7 @@ double sign_flip_p(const double *differences, size_t count, uint64_t seed)
 /* Noise is no part of a clip's identity, so that two levels can be compared. */
 static Hash identity(const Result *result, const Decision *decision)
 {
-    const Source *source = &decision->clip.source;
-    const Hash span = hash_number(hash_number(source->content, source->start_s), source->end_s);
-    return hash_text(span, result->classes->pdata[decision->truth]);
+    return hash_text(span_hash(&decision->clip.source), result->classes->pdata[decision->truth]);
 }
 
 static void add_side(GArray *pairs, GHashTable *places, int side, const Result *result, size_t row)
@@ -70,38 +70,24 @@ static const ClipPair *pair_at(const Comparison *comparison, size_t index)
     return &g_array_index(comparison->pairs, ClipPair, index);
 }
 
-static size_t root_of(size_t *parents, size_t item)
-{
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
 /* Each pair's group, named by one of its pairs. Clips that either side groups are one group. */
 static size_t *group_pairs(Comparison *comparison)
 {
     const size_t count = comparison->pairs->len;
-    size_t *parents = g_new(size_t, count);
-    for (size_t i = 0; i < count; i++)
-        parents[i] = i;
-    for (int side = 0; side < 2; side++) {
-        g_autoptr(GHashTable) lasts = g_hash_table_new(g_str_hash, g_str_equal);
-        for (size_t i = 0; i < count; i++) {
+    g_autoptr(Partition) partition = partition_new(count);
+    for (size_t i = 0; i < count; i++) {
+        for (int side = 0; side < 2; side++) {
             const Decision *decision = pair_at(comparison, i)->sides[side].decision;
             const char *group = decision->group ? decision->group : decision->name;
-            const size_t last = GPOINTER_TO_SIZE(g_hash_table_lookup(lasts, group));
-            if (last) {
-                const size_t root = root_of(parents, last - 1);
-                parents[root_of(parents, i)] = root;
-            }
-            g_hash_table_insert(lasts, (char *)group, GSIZE_TO_POINTER(i + 1));
+            partition_add_key(partition, i, hash_number(hash_of(group), side));
         }
     }
+    size_t *groups = g_new(size_t, count);
     for (size_t i = 0; i < count; i++) {
-        parents[i] = root_of(parents, i);
-        comparison->groups += parents[i] == i;
+        groups[i] = partition_first(partition, i);
+        comparison->groups += groups[i] == i;
     }
-    return parents;
+    return groups;
 }
 
 static double tested(const Outcome *outcome, Unit unit)

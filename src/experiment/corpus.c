@@ -1,5 +1,7 @@
 #include "src/experiment/corpus.h"
 
+#include "src/experiment/partition.h"
+
 #include <string.h>
 
 /* An item's names, until corpus_finish numbers them. */
@@ -93,26 +95,7 @@ static void number_labels_and_folds(Corpus *corpus)
     }
 }
 
-static size_t find_root(size_t *parents, size_t item)
-{
-    while (parents[item] != item)
-        item = parents[item] = parents[parents[item]];
-    return item;
-}
-
-/* Joins the item with the first that had the same key. The earlier root stays the root. */
-static void join_by_key(GHashTable *firsts, Hash key, size_t *parents, size_t item)
-{
-    void *first;
-    if (!g_hash_table_lookup_extended(firsts, &key, NULL, &first)) {
-        g_hash_table_insert(firsts, g_memdup2(&key, sizeof key), GSIZE_TO_POINTER(item));
-        return;
-    }
-    const size_t a = find_root(parents, GPOINTER_TO_SIZE(first)), b = find_root(parents, item);
-    parents[MAX(a, b)] = MIN(a, b);
-}
-
-static Hash span_hash(const Source *source)
+Hash span_hash(const Source *source)
 {
     return hash_number(hash_number(source->content, source->start_s), source->end_s);
 }
@@ -122,19 +105,16 @@ static Hash span_hash(const Source *source)
 static void number_groups(Corpus *corpus)
 {
     const size_t count = corpus->items->len;
-    g_autofree size_t *parents = g_new(size_t, count);
-    g_autoptr(GHashTable) firsts =
-        g_hash_table_new_full(hash_key_bucket, hash_key_equal, g_free, NULL);
+    g_autoptr(Partition) partition = partition_new(count);
     for (size_t i = 0; i < count; i++) {
         const Source *source = &corpus_item(corpus, i)->source;
         const char *group = g_array_index(corpus->pending, Names, i).group;
-        parents[i] = i;
-        join_by_key(firsts, group ? hash_of(group) : source->content, parents, i);
-        join_by_key(firsts, span_hash(source), parents, i);
+        partition_add_key(partition, i, group ? hash_of(group) : source->content);
+        partition_add_key(partition, i, span_hash(source));
     }
     for (size_t i = 0; i < count; i++) {
         Item *item = &g_array_index(corpus->items, Item, i);
-        const size_t root = find_root(parents, i);
+        const size_t root = partition_first(partition, i);
         const char *group = g_array_index(corpus->pending, Names, i).group;
         item->group = root == i ? (int)corpus->groups->len : corpus_item(corpus, root)->group;
         if (root == i)

@@ -37,6 +37,9 @@ static inline const Item *corpus_item(const Corpus *corpus, size_t index)
     return &g_array_index(corpus->items, Item, index);
 }
 
+/* Of a source's content, start and end. */
+Hash span_hash(const Source *source);
+
 /* Of the items' content, spans, labels, groups and folds. */
 Hash corpus_hash(const Corpus *corpus);
 

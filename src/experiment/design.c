@@ -150,8 +150,14 @@ static int block_of(const Supply *supply, const Item *item)
     return fold_block(supply->fold, (size_t)(item - corpus_item(corpus, 0)));
 }
 
+static bool is_tested_noise(const Supply *supply, int noise_block)
+{
+    const int tested = supply->fold->tested;
+    return tested >= 0 && noise_block == tested % (int)supply->noises->len;
+}
+
 /* The noise groups are dealt round the blocks, but that a recording which is also in the data keeps
- * its place there. */
+ * its place there. Where its group would take it across the split, it is not used. */
 static void deal_noises(Supply *supply)
 {
     const Corpus *corpus = supply->design->split->corpus;
@@ -170,9 +176,13 @@ static void deal_noises(Supply *supply)
     }
     supply->noises = new_lists((size_t)blocks);
     for (size_t i = 0; i < noise->items->len; i++) {
-        const int place = places[corpus_item(noise, i)->group];
-        if (place >= 0)
-            g_ptr_array_add(supply->noises->pdata[place % blocks], (void *)corpus_item(noise, i));
+        const Item *item = corpus_item(noise, i);
+        const Item *twin = g_hash_table_lookup(in_data, &item->source.content);
+        const int place = places[item->group], home = twin ? block_of(supply, twin) : place;
+        if (place < 0 || home < 0 ||
+            (twin && (home == supply->fold->tested) != is_tested_noise(supply, place % blocks)))
+            continue;
+        g_ptr_array_add(supply->noises->pdata[place % blocks], (void *)item);
     }
 }
 
@@ -202,12 +212,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Supply, supply_clear)
  */
 static const GPtrArray *noises_for(const Supply *supply, const Item *item)
 {
-    const int blocks = supply->noises ? (int)supply->noises->len : 0, tested = supply->fold->tested;
+    const int blocks = supply->noises ? (int)supply->noises->len : 0;
     for (int step = 0; step < blocks; step++) {
         const int block = (block_of(supply, item) + step) % blocks;
-        const bool for_test = tested >= 0 && block == tested % blocks;
         const GPtrArray *noises = supply->noises->pdata[block];
-        if (for_test == (supply->side == SIDE_TEST) && noises->len > 0)
+        if (is_tested_noise(supply, block) == (supply->side == SIDE_TEST) && noises->len > 0)
             return noises;
     }
     return NULL;

@@ -1,6 +1,5 @@
 #include "src/experiment/evaluation.h"
 
-#include "src/base/pack.h"
 #include "src/experiment/trial.h"
 
 typedef struct {
@@ -180,16 +179,17 @@ static bool add_centroids(const Evaluation *evaluation, Task *task, GError **err
 static bool check_imported(const Evaluation *evaluation, const FeatureSpec *spec, GError **error)
 {
     const Conditions *conditions = &evaluation->design->conditions;
-    bool altered = conditions->mix || conditions->augment;
+    bool altered = conditions->mix || conditions->augment || conditions->excerpt_s[0] > 0;
     const GArray *const lists[] = {evaluation->levels, conditions->training_levels};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (size_t l = 0; lists[list] && l < lists[list]->len; l++)
             altered |= g_array_index(lists[list], Level, l).snr_db < INFINITY;
     return !altered || !feature_spec_is_imported(spec) ||
-           fail_usage(error,
-                      "--features %s: imported features cannot be computed for clips with noise, "
-                      "mixing or augmentation",
-                      spec->name);
+           fail_usage(
+               error,
+               "--features %s: imported features cannot be computed for excerpts, or for clips "
+               "with noise, mixing or augmentation",
+               spec->name);
 }
 
 static bool check_variants(Evaluation *evaluation, GError **error)

@@ -3,13 +3,13 @@
 #include "src/base/maths.h"
 #include "src/sparse/ksvd.h"
 
-enum { LEARNING_VERSION = 1, READ_FRAMES = 64 };
+enum { READ_FRAMES = 64 };
 static const double PAUSE_DB = 40;
 static const unsigned KEY_SETTINGS =
     (SETTINGS_LEARNING & ~SETTING_BIT(SETTING_PARTS)) | SETTING_BIT(SETTING_RATE);
 
 typedef struct {
-    const Lesson *lesson;
+    const Learning *learning;
     size_t frame, parts;
     const size_t *quotas;
     GPtrArray *picked;  /* Rows, for each take */
@@ -43,14 +43,14 @@ static bool pick_frames(Task *task, size_t index, Renderer *renderer, void *data
     Work *work = data;
     if (work->quotas[index] == 0)
         return true;
-    const Take *take = take_at(work->lesson->takes, index);
-    const int rate = settings_int(work->lesson->settings, SETTING_RATE);
+    const Take *take = take_at(work->learning->takes, index);
+    const int rate = settings_int(work->learning->settings, SETTING_RATE);
     g_autoptr(Stream) stream = clip_open(&take->clip, rate, renderer, task->progress, error);
     if (!stream)
         return false;
     const double available = fmax(1, take->item->seconds * rate / (double)work->frame);
     const double share = fmin(1, (double)work->quotas[index] / available);
-    const Random base = random_new(work->lesson->seed, "learning frames");
+    const Random base = random_new(work->learning->seed, "learning frames");
     Random random = random_for(&base, clip_key(&take->clip));
     double owed = random_uniform(&random);
     g_autoptr(Rows) picked = rows_new((int)work->frame), block = rows_new((int)work->frame);
@@ -66,39 +66,39 @@ static bool pick_frames(Task *task, size_t index, Renderer *renderer, void *data
             owed -= floor(owed);
         }
     }
-    work->picked->pdata[index] =
-        work->lesson->levelled ? level_frames(g_steal_pointer(&picked)) : g_steal_pointer(&picked);
+    work->picked->pdata[index] = work->learning->levelled ? level_frames(g_steal_pointer(&picked))
+                                                          : g_steal_pointer(&picked);
     return true;
 }
 
 static bool gather_frames(Work *work, bool *complete, Task *task, GError **error)
 {
-    const Lesson *lesson = work->lesson;
-    const Settings *settings = lesson->settings;
-    const int classes = (int)lesson->classes->len;
+    const Learning *learning = work->learning;
+    const Settings *settings = learning->settings;
+    const int classes = (int)learning->classes->len;
     g_autofree size_t *quotas =
-        takes_quotas(lesson->takes, classes, settings->of[SETTING_RATE] / (double)work->frame,
+        takes_quotas(learning->takes, classes, settings->of[SETTING_RATE] / (double)work->frame,
                      settings->of[SETTING_MAX_FRAMES] * (double)work->parts * classes,
-                     random_new(lesson->seed, "learning quotas"));
+                     random_new(learning->seed, "learning quotas"));
     g_autoptr(GPtrArray) picked = g_ptr_array_new_with_free_func((GDestroyNotify)rows_free);
-    g_ptr_array_set_size(picked, (int)lesson->takes->len);
+    g_ptr_array_set_size(picked, (int)learning->takes->len);
     work->quotas = quotas;
     work->picked = picked;
-    if (!takes_for(lesson->takes, pick_frames, work, complete, task, error))
+    if (!takes_for(learning->takes, pick_frames, work, complete, task, error))
         return false;
     for (int c = 0; c < classes; c++)
         g_ptr_array_add(work->frames, rows_new((int)work->frame));
     for (size_t i = 0; i < picked->len; i++) {
         g_autoptr(Rows) rows = g_steal_pointer(&picked->pdata[i]);
         if (rows)
-            rows_append(work->frames->pdata[take_at(lesson->takes, i)->label], rows, 0,
+            rows_append(work->frames->pdata[take_at(learning->takes, i)->label], rows, 0,
                         rows->count);
     }
     for (int c = 0; c < classes; c++) {
         const size_t count = ((const Rows *)work->frames->pdata[c])->count;
         if (count < work->parts)
             return fail(error, "the class '%s' has %zu frames of sound, too few for %zu parts",
-                        (const char *)lesson->classes->pdata[c], count, work->parts);
+                        (const char *)learning->classes->pdata[c], count, work->parts);
     }
     return true;
 }
@@ -109,18 +109,18 @@ static Rows *frames_of_part(const Work *work, size_t index)
     const Rows *all = work->frames->pdata[index / work->parts];
     const size_t part = index % work->parts, first = all->count * part / work->parts;
     const size_t count = all->count * (part + 1) / work->parts - first;
-    const size_t kept = MIN(count, (size_t)work->lesson->settings->of[SETTING_MAX_FRAMES]);
+    const size_t kept = MIN(count, (size_t)work->learning->settings->of[SETTING_MAX_FRAMES]);
     Rows *frames = rows_new_like(all);
     for (size_t i = 0; i < kept; i++)
         rows_append(frames, all, first + i * count / kept, 1);
     return frames;
 }
 
-static Hash settings_key(const Lesson *lesson, const char *what)
+static Hash settings_key(const Learning *learning, const char *what)
 {
-    Hash hash = hash_number(hash_number(hash_of(what), LEARNING_VERSION), lesson->levelled);
-    hash = hash_bytes(hash, &lesson->seed, sizeof lesson->seed);
-    return settings_hash(hash, lesson->settings, KEY_SETTINGS);
+    Hash hash = hash_number(hash_number(hash_of(what), LEARNING_VERSION), learning->levelled);
+    hash = hash_bytes(hash, &learning->seed, sizeof learning->seed);
+    return settings_hash(hash, learning->settings, KEY_SETTINGS);
 }
 
 static Dictionary *stored_dictionary(Store *store, Hash key)
@@ -132,85 +132,88 @@ static Dictionary *stored_dictionary(Store *store, Hash key)
 static bool learn_part(Task *task, size_t index, void *data, GError **error)
 {
     const Work *work = data;
-    const Lesson *lesson = work->lesson;
+    const Learning *learning = work->learning;
     g_autoptr(Rows) frames = frames_of_part(work, index);
-    const Hash key = hash_bytes(settings_key(lesson, "dictionary part"), frames->values,
+    const Hash key = hash_bytes(settings_key(learning, "dictionary part"), frames->values,
                                 frames->count * work->frame * sizeof(float));
-    if ((work->learned->pdata[index] = stored_dictionary(lesson->store, key)))
+    if ((work->learned->pdata[index] = stored_dictionary(learning->store, key)))
         return true;
-    const Random random = random_new(lesson->seed, "K-SVD");
+    const Random random = random_new(learning->seed, "K-SVD");
     const KsvdSettings settings = {
-        .atoms = settings_int(lesson->settings, SETTING_ATOMS),
-        .sparsity = settings_int(lesson->settings, SETTING_SPARSITY),
-        .iterations = settings_int(lesson->settings, SETTING_ITERATIONS),
+        .atoms = settings_int(learning->settings, SETTING_ATOMS),
+        .sparsity = settings_int(learning->settings, SETTING_SPARSITY),
+        .iterations = settings_int(learning->settings, SETTING_ITERATIONS),
         .random = random_for(&random, key),
         .curve_series = (int)index,
-        .textbook = lesson->levelled,
+        .textbook = learning->levelled,
     };
     g_auto(Learned) learned = {0};
     if (!ksvd_learn(frames, settings, &learned, task, error))
         return false;
     Dictionary *part = work->learned->pdata[index] =
-        dictionary_new((int)work->frame, settings_int(lesson->settings, SETTING_RATE));
+        dictionary_new((int)work->frame, settings_int(learning->settings, SETTING_RATE));
     dictionary_add(part, "", learned.atoms,
                    (DictionaryPart){.frames = (int)frames->count,
                                     .replaced = learned.replaced,
                                     .relative_residual = learned.relative_residual,
                                     .curve = g_array_ref(learned.curve)});
-    return store_put(lesson->store, key, dictionary_pack(part), error);
+    return store_put(learning->store, key, dictionary_pack(part), error);
 }
 
 static Dictionary *join_parts(const Work *work)
 {
     Dictionary *dictionary =
-        dictionary_new((int)work->frame, settings_int(work->lesson->settings, SETTING_RATE));
+        dictionary_new((int)work->frame, settings_int(work->learning->settings, SETTING_RATE));
     for (size_t i = 0; i < work->learned->len; i++) {
         const Dictionary *learned = work->learned->pdata[i];
         DictionaryPart part = g_array_index(learned->parts, DictionaryPart, 0);
         part.curve = g_array_ref(part.curve);
-        dictionary_add(dictionary, work->lesson->classes->pdata[i / work->parts], learned->atoms,
+        dictionary_add(dictionary, work->learning->classes->pdata[i / work->parts], learned->atoms,
                        part);
     }
     return dictionary;
 }
 
-static Hash lesson_key(const Lesson *lesson)
+static Hash learning_key(const Learning *learning)
 {
-    Hash key = settings_key(lesson, "dictionary");
-    key = hash_number(key, lesson->settings->of[SETTING_PARTS]);
-    for (size_t c = 0; c < lesson->classes->len; c++)
-        key = hash_text(key, lesson->classes->pdata[c]);
-    return takes_hash(key, lesson->takes);
+    Hash key = settings_key(learning, "dictionary");
+    key = hash_number(key, learning->settings->of[SETTING_PARTS]);
+    for (size_t c = 0; c < learning->classes->len; c++)
+        key = hash_text(key, learning->classes->pdata[c]);
+    return takes_hash(key, learning->takes);
 }
 
-Dictionary *lesson_learn(const Lesson *lesson, bool *complete, Task *task, GError **error)
+static bool check_size(const Settings *settings, size_t parts, GError **error)
 {
-    const size_t parts = (size_t)settings_int(lesson->settings, SETTING_PARTS);
-    const size_t count = parts * lesson->classes->len;
-    if ((double)count * lesson->settings->of[SETTING_ATOMS] > DICTIONARY_MOST_ATOMS) {
-        fail_usage(error, "%zu parts of %d atoms are more than a dictionary's limit of %d atoms",
-                   count, settings_int(lesson->settings, SETTING_ATOMS), DICTIONARY_MOST_ATOMS);
+    const int atoms = settings_int(settings, SETTING_ATOMS);
+    const int frame = settings_int(settings, SETTING_FRAME);
+    if ((double)parts * atoms > DICTIONARY_MOST_ATOMS)
+        return fail_usage(error,
+                          "%zu parts of %d atoms are more than a dictionary's limit of %d atoms",
+                          parts, atoms, DICTIONARY_MOST_ATOMS);
+    return (double)parts * atoms * frame <= DICTIONARY_MOST_LEARNED_VALUES ||
+           fail_usage(error,
+                      "%zu atoms of %d samples are more than the %d values that can be learned; "
+                      "lower --atoms, --parts or --frame",
+                      parts * (size_t)atoms, frame, DICTIONARY_MOST_LEARNED_VALUES);
+}
+
+Dictionary *learning_run(const Learning *learning, bool *complete, Task *task, GError **error)
+{
+    const size_t parts = (size_t)settings_int(learning->settings, SETTING_PARTS);
+    const size_t count = parts * learning->classes->len;
+    if (!check_size(learning->settings, count, error))
         return NULL;
-    }
-    const int atoms = settings_int(lesson->settings, SETTING_ATOMS),
-              frame = settings_int(lesson->settings, SETTING_FRAME);
-    if ((double)count * atoms * frame > DICTIONARY_MOST_LEARNED_VALUES) {
-        fail_usage(error,
-                   "%zu atoms of %d samples are more than the %d values that can be learned; lower "
-                   "--atoms, --parts or --frame",
-                   count * (size_t)atoms, frame, DICTIONARY_MOST_LEARNED_VALUES);
-        return NULL;
-    }
-    const Hash key = lesson_key(lesson);
-    g_autoptr(Dictionary) dictionary = stored_dictionary(lesson->store, key);
+    const Hash key = learning_key(learning);
+    g_autoptr(Dictionary) dictionary = stored_dictionary(learning->store, key);
     if (dictionary)
         return g_steal_pointer(&dictionary);
 
     g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)rows_free);
     g_autoptr(GPtrArray) learned = g_ptr_array_new_with_free_func((GDestroyNotify)dictionary_free);
     g_ptr_array_set_size(learned, (int)count);
-    Work work = {.lesson = lesson,
-                 .frame = (size_t)settings_int(lesson->settings, SETTING_FRAME),
+    Work work = {.learning = learning,
+                 .frame = (size_t)settings_int(learning->settings, SETTING_FRAME),
                  .parts = parts,
                  .frames = frames,
                  .learned = learned};
@@ -221,7 +224,7 @@ Dictionary *lesson_learn(const Lesson *lesson, bool *complete, Task *task, GErro
         return NULL;
     dictionary = join_parts(&work);
     *complete &= whole;
-    if (whole && !store_put(lesson->store, key, dictionary_pack(dictionary), error))
+    if (whole && !store_put(learning->store, key, dictionary_pack(dictionary), error))
         return NULL;
     return g_steal_pointer(&dictionary);
 }

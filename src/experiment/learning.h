@@ -1,11 +1,13 @@
-/* Dictionaries for labelled audio: each class's audio is cut in parts, and K-SVD learns from each.
- */
+/* Dictionaries of labelled audio: K-SVD learns from each part of each class's audio. */
 #pragma once
 
 #include "src/base/store.h"
 #include "src/experiment/takes.h"
 #include "src/features/settings.h"
 #include "src/sparse/dictionary.h"
+
+/* Part of the keys of dictionaries and of models: raise it when they come out otherwise. */
+enum { LEARNING_VERSION = 1 };
 
 typedef struct {
     const GArray *takes;
@@ -17,7 +19,7 @@ typedef struct {
     bool levelled;
     uint64_t seed;
     Store *store; /* may be NULL */
-} Lesson;
+} Learning;
 
 /* Clears `*complete` if some audio failed. Part n draws its learning curve as progress series n. */
-Dictionary *lesson_learn(const Lesson *lesson, bool *complete, Task *task, GError **error);
+Dictionary *learning_run(const Learning *learning, bool *complete, Task *task, GError **error);

@@ -10,7 +10,7 @@
  * classes; the classifier; the dictionary; own_dictionary; heard; training_rows. */
 #define PACKED_MODEL "(aya(sitt)a{sd}saayvmvba(tt)t)"
 
-enum { FILE_VERSION = 1, MOST_FILE_BYTES = 1 << 30, MOST_CLASSES = 10000 };
+enum { FILE_VERSION = 1, MOST_FILE_BYTES = 1 << 30 };
 static const char SIGNATURE[16] = "atomscope model\n";
 
 typedef struct {
@@ -180,7 +180,7 @@ Model *model_unpack(GVariant *packed, const char *origin, GError **error)
     const size_t count = g_variant_n_children(names);
     g_autoptr(Classifier) classifier = classifier_unpack(packed_classifier);
     g_autoptr(Dictionary) dictionary = dictionary_unpack(packed_dictionary);
-    if (!classifier || count > MOST_CLASSES || classifier_classes(classifier) != (int)count ||
+    if (!classifier || classifier_classes(classifier) != (int)count ||
         !dictionary_suits(dictionary, &spec, count, own)) {
         fail_damaged(error, origin);
         return NULL;
@@ -209,7 +209,7 @@ static Hash checksum(GBytes *bytes)
 Hash model_hash(const Model *model)
 {
     g_autoptr(GBytes) bytes = pack_serialise(model_pack(model));
-    return checksum(bytes);
+    return hash_join(checksum(bytes), feature_spec_hash(&model->spec));
 }
 
 GBytes *model_to_bytes(const Model *model)

@@ -30,6 +30,8 @@ bool model_has_heard(const Model *model, Hash content);
 GVariant *model_pack(const Model *model);
 /* `origin` names the bytes in errors. */
 Model *model_unpack(GVariant *packed, const char *origin, GError **error);
+
+/* For the keys of what it has labelled. It also changes with FRAMING_VERSION. */
 Hash model_hash(const Model *model);
 
 /* The model file: a signature, the format's version, a checksum and the packed model. */

@@ -1,5 +1,4 @@
-/* How each class's whole clips decompose: the SAR centroid and the atoms it takes, at each depth.
- */
+/* How each class's whole clips decompose: the SAR centroid and the atoms, at each depth. */
 #pragma once
 
 #include "src/base/store.h"

@@ -1,5 +1,7 @@
 #include "src/experiment/result.h"
 
+#include "src/base/moments.h"
+
 #include <string.h>
 
 static void clear_row(void *data)
@@ -51,29 +53,6 @@ ResultRow *result_add_row(Result *result)
     row->models = g_new0(Hash, result->folds);
     row->decisions = g_array_new(false, true, sizeof(Decision));
     return row;
-}
-
-/* Of the values that are not NAN. */
-typedef struct {
-    double count, sum, squares;
-} Moments;
-
-static void moments_add(Moments *moments, double value)
-{
-    if (!isnan(value))
-        *moments =
-            (Moments){moments->count + 1, moments->sum + value, moments->squares + value * value};
-}
-
-static double moments_mean(Moments moments)
-{
-    return moments.count > 0 ? moments.sum / moments.count : NAN;
-}
-
-static double moments_sd(Moments moments)
-{
-    const double spread = moments.squares - moments.sum * moments_mean(moments);
-    return moments.count > 1 ? sqrt(fmax(0, spread) / (moments.count - 1)) : NAN;
 }
 
 static void shares_of(const double *counts, size_t classes, double *shares)
@@ -135,12 +114,12 @@ Scores *result_scores(const Result *result, size_t row, Unit unit)
     }
     shares_of(scores->counts, classes, scores->shares);
     for (size_t cell = 0; cell < cells; cell++) {
-        scores->shares_sd[cell] = moments_sd(cell_moments[cell]);
+        scores->shares_sd[cell] = moments_sample_sd(cell_moments[cell]);
         if (result->repeated)
             scores->shares[cell] = moments_mean(cell_moments[cell]);
     }
     scores->accuracy = balanced_accuracy(scores->shares, classes);
-    scores->accuracy_sd = moments_sd(accuracies);
+    scores->accuracy_sd = moments_sample_sd(accuracies);
     add_precision(scores);
     return scores;
 }

@@ -178,18 +178,6 @@ GArray *score_classes(const Score *score)
     return classes;
 }
 
-double score_mean_f1(const Score *score)
-{
-    g_autoptr(GArray) classes = score_classes(score);
-    double sum = 0;
-    int count = 0;
-    for (size_t i = 0; i < classes->len; i++) {
-        sum += g_array_index(classes, ClassScore, i).f1;
-        count += g_array_index(classes, ClassScore, i).reference_s > 0;
-    }
-    return count ? sum / count : NAN;
-}
-
 Table *score_table(const Score *score)
 {
     Table *table = table_new("class,precision:2,recall:2,f1:2,reference_s:2,predicted_s:2");

@@ -6,8 +6,7 @@
 #include "src/formats/timeline.h"
 
 typedef struct {
-    double
-        collar_s; /* left out on both sides of each point where a reference class starts or ends */
+    double collar_s;    /* left out on both sides of each start and end of a reference class */
     bool labelled_only; /* leave the reference's gaps out; else no class is present in them */
 } ScoreSettings;
 
@@ -30,9 +29,6 @@ void score_add(Score *score, const Timeline *reference, const Timeline *hypothes
 
 /* A ClassScore for each class of either side: speech, music, then the rest alphabetically. */
 GArray *score_classes(const Score *score);
-
-/* Over the classes that the references have; NAN if they have none. */
-double score_mean_f1(const Score *score);
 
 /* class,precision,recall,f1,reference_s,predicted_s */
 Table *score_table(const Score *score);

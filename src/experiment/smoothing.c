@@ -14,30 +14,34 @@ static const float SECOND_CHANGE = 0.25F;
 
 struct Smoother {
     int classes, things, background;
-    bool *holds;     /* [class][thing] */
-    float *distance; /* [class][class], in changes */
-    float farthest;
+    GPtrArray *holdings;   /* for each class, a GArray of its things */
+    GPtrArray *neighbours; /* for each class, a GArray of the classes at a distance of 1 */
+    float *distance;       /* [class][class], in changes */
 };
 
-static float distance_between(const Smoother *smoother, int a, int b)
+static GPtrArray *new_lists(int count)
 {
-    int changes = 0;
-    for (int thing = 0; thing < smoother->things; thing++)
-        changes += smoother->holds[a * smoother->things + thing] !=
-                   smoother->holds[b * smoother->things + thing];
+    GPtrArray *lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (int i = 0; i < count; i++)
+        g_ptr_array_add(lists, g_array_new(false, false, sizeof(unsigned)));
+    return lists;
+}
+
+static float distance_between(const GArray *a, const GArray *b)
+{
+    unsigned changes = a->len + b->len;
+    for (unsigned i = 0; i < a->len; i++)
+        for (unsigned j = 0; j < b->len; j++)
+            changes -= g_array_index(a, unsigned, i) == g_array_index(b, unsigned, j) ? 2 : 0;
     return a == b ? 0 : 1 + (changes > 1 ? SECOND_CHANGE : 0);
 }
 
-Smoother *smoother_new(const GPtrArray *classes)
+static void find_things(Smoother *smoother, const GPtrArray *classes)
 {
-    Smoother *smoother = g_new(Smoother, 1);
-    const int count = (int)classes->len;
-    *smoother = (Smoother){.classes = count, .background = -1};
     g_autoptr(GPtrArray) things = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(unsigned)); /* class, thing */
-    for (unsigned c = 0; c < classes->len; c++) {
+    for (int c = 0; c < smoother->classes; c++) {
         if (label_equal(classes->pdata[c], LABEL_OTHER)) {
-            smoother->background = (int)c;
+            smoother->background = c;
             continue;
         }
         g_auto(GStrv) parts = label_parts(classes->pdata[c]);
@@ -46,26 +50,36 @@ Smoother *smoother_new(const GPtrArray *classes)
             unsigned thing = things->len;
             if (!g_ptr_array_find_with_equal_func(things, key, g_str_equal, &thing))
                 g_ptr_array_add(things, g_steal_pointer(&key));
-            g_array_append_vals(pairs, (unsigned[]){c, thing}, 2);
+            g_array_append_val(smoother->holdings->pdata[c], thing);
         }
     }
     smoother->things = (int)things->len;
-    smoother->holds = g_new0(bool, (size_t)count * things->len + 1);
-    for (size_t i = 0; i < pairs->len; i += 2)
-        smoother->holds[g_array_index(pairs, unsigned, i) * things->len +
-                        g_array_index(pairs, unsigned, i + 1)] = true;
-    smoother->distance = g_new(float, (size_t)count * classes->len);
-    for (int a = 0; a < count; a++)
-        for (int b = 0; b < count; b++) {
-            smoother->distance[a * count + b] = distance_between(smoother, a, b);
-            smoother->farthest = MAX(smoother->farthest, smoother->distance[a * count + b]);
+}
+
+Smoother *smoother_new(const GPtrArray *classes)
+{
+    const int count = (int)classes->len;
+    Smoother *smoother = g_new(Smoother, 1);
+    *smoother = (Smoother){.classes = count,
+                           .background = -1,
+                           .holdings = new_lists(count),
+                           .neighbours = new_lists(count),
+                           .distance = g_new(float, (size_t)count * classes->len)};
+    find_things(smoother, classes);
+    for (unsigned a = 0; a < classes->len; a++)
+        for (unsigned b = 0; b < classes->len; b++) {
+            const float distance = smoother->distance[a * classes->len + b] =
+                distance_between(smoother->holdings->pdata[a], smoother->holdings->pdata[b]);
+            if (distance == 1)
+                g_array_append_val(smoother->neighbours->pdata[a], b);
         }
     return smoother;
 }
 
 void smoother_free(Smoother *smoother)
 {
-    g_free(smoother->holds);
+    g_ptr_array_unref(smoother->holdings);
+    g_ptr_array_unref(smoother->neighbours);
     g_free(smoother->distance);
     g_free(smoother);
 }
@@ -82,33 +96,36 @@ int smoother_background(const Smoother *smoother)
 
 void smoother_evidence(const Smoother *smoother, const float *probabilities, float *evidence)
 {
-    for (int c = 0; c < smoother->classes; c++)
+    g_autofree float *presence = g_new0(float, smoother->things + 1);
+    for (int c = 0; c < smoother->classes; c++) {
+        const GArray *things = smoother->holdings->pdata[c];
+        for (unsigned i = 0; i < things->len; i++)
+            presence[g_array_index(things, unsigned, i)] += probabilities[c];
+    }
+    for (int c = 0; c < smoother->classes; c++) {
+        const GArray *things = smoother->holdings->pdata[c];
         evidence[c] = 0;
-    for (int thing = 0; thing < smoother->things; thing++) {
-        const bool *holds = smoother->holds + thing;
-        float present = 0;
-        for (int c = 0; c < smoother->classes; c++)
-            present += holds[c * smoother->things] ? probabilities[c] : 0;
-        present = CLAMP(present, DOUBT, 1 - DOUBT);
-        const float log_odds = logf(present / (1 - present));
-        for (int c = 0; c < smoother->classes; c++)
-            evidence[c] += holds[c * smoother->things] ? log_odds : 0;
+        for (unsigned i = 0; i < things->len; i++) {
+            const float present =
+                CLAMP(presence[g_array_index(things, unsigned, i)], DOUBT, 1 - DOUBT);
+            evidence[c] += logf(present / (1 - present));
+        }
     }
 }
 
-/* Scores are kept relative to the best, which is 0. */
+/* Any class but a neighbour is reached best from the best class. */
 static void advance(const Smoother *smoother, const float *scores, float cost, float *next,
                     int *origins)
 {
-    const int classes = smoother->classes;
+    const int classes = smoother->classes, best = classifier_best(scores, classes);
     for (int to = 0; to < classes; to++) {
         next[to] = scores[to];
         origins[to] = to;
     }
     for (int from = 0; from < classes; from++) {
-        if (scores[from] < -cost * (smoother->farthest - 1))
-            continue; /* coming from the best class is always better */
-        for (int to = 0; to < classes; to++) {
+        const GArray *neighbours = smoother->neighbours->pdata[from];
+        for (int i = 0; i < (from == best ? classes : (int)neighbours->len); i++) {
+            const int to = from == best ? i : (int)g_array_index(neighbours, unsigned, i);
             const float score = scores[from] - cost * smoother->distance[from * classes + to];
             if (score > next[to]) {
                 next[to] = score;
@@ -118,6 +135,7 @@ static void advance(const Smoother *smoother, const float *scores, float cost, f
     }
 }
 
+/* Scores are kept relative to the best, which is 0. */
 int *smoother_path(const Smoother *smoother, Trellis trellis)
 {
     const int classes = smoother->classes;

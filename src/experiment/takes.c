@@ -96,36 +96,48 @@ static double take_rows(const Take *take, double rows_per_second)
     return fmax(1, floor(take_seconds(take) * rows_per_second));
 }
 
+/* Shares one class's `budget` out over its takes, which `members` numbers. */
+static void share_class(const GArray *takes, const GArray *members, double rows_per_second,
+                        double budget, Random *random, size_t *quotas)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); /* a group → its place */
+    g_autofree size_t *groups = g_new(size_t, members->len);
+    g_autofree double *had = g_new0(double, members->len);
+    for (size_t i = 0; i < members->len; i++) {
+        const Take *take = take_at(takes, g_array_index(members, size_t, i));
+        void *group = GINT_TO_POINTER(take->item->group);
+        if (!g_hash_table_contains(places, group))
+            g_hash_table_insert(places, group, GSIZE_TO_POINTER(g_hash_table_size(places)));
+        groups[i] = GPOINTER_TO_SIZE(g_hash_table_lookup(places, group));
+        had[groups[i]] += take_rows(take, rows_per_second);
+    }
+    g_autofree double *given = g_memdup2(had, members->len * sizeof *had);
+    level_down(given, g_hash_table_size(places), budget);
+    double owed = random_uniform(random); /* carried over, so that fractions add up */
+    for (size_t i = 0; i < members->len; i++) {
+        const size_t index = g_array_index(members, size_t, i);
+        const double share = given[groups[i]] / had[groups[i]];
+        owed += share * take_rows(take_at(takes, index), rows_per_second);
+        quotas[index] = share >= 1 ? SIZE_MAX : (size_t)owed;
+        owed -= floor(owed);
+    }
+}
+
 size_t *takes_quotas(const GArray *takes, int classes, double rows_per_second, double budget,
                      Random random)
 {
-    size_t groups = 0;
     g_autofree double *class_rows = g_new0(double, classes);
+    g_autoptr(GPtrArray) members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (int label = 0; label < classes; label++)
+        g_ptr_array_add(members, g_array_new(false, false, sizeof(size_t)));
     for (size_t i = 0; i < takes->len; i++) {
         class_rows[take_at(takes, i)->label] += take_rows(take_at(takes, i), rows_per_second);
-        groups = MAX(groups, (size_t)take_at(takes, i)->item->group + 1);
+        g_array_append_val(members->pdata[take_at(takes, i)->label], i);
     }
     level_down(class_rows, (size_t)classes, budget);
-
     size_t *quotas = g_new0(size_t, takes->len);
-    for (int label = 0; label < classes && groups > 0; label++) {
-        g_autofree double *had = g_new0(double, groups);
-        for (size_t i = 0; i < takes->len; i++)
-            if (take_at(takes, i)->label == label)
-                had[take_at(takes, i)->item->group] +=
-                    take_rows(take_at(takes, i), rows_per_second);
-        g_autofree double *given = g_memdup2(had, groups * sizeof *had);
-        level_down(given, groups, class_rows[label]);
-        double owed = random_uniform(&random); /* carried over, so that fractions add up */
-        for (size_t i = 0; i < takes->len; i++) {
-            const Take *take = take_at(takes, i);
-            if (take->label != label)
-                continue;
-            const double share = given[take->item->group] / had[take->item->group];
-            owed += share * take_rows(take, rows_per_second);
-            quotas[i] = share >= 1 ? SIZE_MAX : (size_t)owed;
-            owed -= floor(owed);
-        }
-    }
+    for (int label = 0; label < classes; label++)
+        share_class(takes, members->pdata[label], rows_per_second, class_rows[label], &random,
+                    quotas);
     return quotas;
 }

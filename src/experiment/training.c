@@ -112,7 +112,7 @@ bool method_check(const Method *method, const Design *design, GError **error)
 Hash training_key(const Method *method, const Design *design, const GArray *takes)
 {
     Hash key = hash_number(feature_spec_hash(&method->spec), TRAINING_VERSION);
-    key = hash_text(key, classifier_kind_name(method->kind));
+    key = hash_text(hash_number(key, LEARNING_VERSION), classifier_kind_name(method->kind));
     key = settings_hash(hash_number(key, method->own_dictionary), &method->spec.settings,
                         SETTINGS_TRAINING);
     key = hash_bytes(key, &design->conditions.seed, sizeof design->conditions.seed);
@@ -149,10 +149,14 @@ static Dictionary *fit_dictionary(const Method *method, const Design *design, si
                                   Store *store, bool *complete, Task *task, GError **error)
 {
     g_autoptr(GArray) takes = design_clean_takes(design, fold, SIDE_TRAINING);
-    const Lesson lesson = {takes, design->classes,         &method->spec.settings,
-                           true,  design->conditions.seed, store};
+    const Learning learning = {takes,
+                               design->classes,
+                               &method->spec.settings,
+                               .levelled = true,
+                               .seed = design->conditions.seed,
+                               .store = store};
     Task part = task_part(task, 0.4);
-    Dictionary *dictionary = lesson_learn(&lesson, complete, &part, error);
+    Dictionary *dictionary = learning_run(&learning, complete, &part, error);
     task_finish(&part);
     return dictionary;
 }

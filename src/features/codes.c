@@ -1,5 +1,6 @@
 /* OMP codes over learned dictionaries (Zubair and Wang), frame by frame and pooled. */
 #include "src/base/maths.h"
+#include "src/base/moments.h"
 #include "src/features/families.h"
 
 static Rows *new_code_rows(const Analyser *analyser)
@@ -90,24 +91,11 @@ static double likeness(const Rows *codes, size_t a, size_t b, size_t step, float
     return products[0][1] / sqrt(products[0][0] * products[1][1] + 1e-20);
 }
 
-typedef struct {
-    double count, sum, squares;
-} Spread;
-
-static void spread_add(Spread *spread, double value)
+static float *add_moments(Moments moments, float *row)
 {
-    *spread = (Spread){spread->count + 1, spread->sum + value, spread->squares + value * value};
-}
-
-static double spread_mean(Spread spread)
-{
-    return spread.sum / fmax(1, spread.count);
-}
-
-static float spread_sd(Spread spread)
-{
-    return (float)sqrt(
-        fmax(0, spread.squares / fmax(1, spread.count) - pow(spread_mean(spread), 2)));
+    *row++ = moments.count > 0 ? (float)moments_mean(moments) : 0;
+    *row++ = (float)moments_sd(moments);
+    return row;
 }
 
 /* How long the same atoms stay in use, and how much of a code its first atom holds. */
@@ -116,22 +104,20 @@ static void add_persistence(const Rows *codes, size_t step, float *row)
     g_autofree float *scratch = g_new0(float, codes->columns);
     for (size_t l = 0; l < G_N_ELEMENTS(LAGS_S); l++) {
         const size_t lag = step * (size_t)lround(LAGS_S[l] / STEP_S);
-        Spread alike = {0};
+        Moments alike = {0};
         for (size_t t = 0; t + lag + step <= codes->count; t += step)
-            spread_add(&alike, likeness(codes, t, t + lag, step, scratch));
-        *row++ = (float)spread_mean(alike);
-        *row++ = spread_sd(alike);
+            moments_add(&alike, likeness(codes, t, t + lag, step, scratch));
+        row = add_moments(alike, row);
     }
     const MathsKernels *maths = maths_kernels();
-    Spread leading = {0};
+    Moments leading = {0};
     for (size_t t = 0; t < codes->count; t++) {
         const float *values = rows_values(codes, t);
         const double energy = maths->energy(values, (size_t)codes->width);
         if (energy > 0)
-            spread_add(&leading, values[0] * values[0] / energy);
+            moments_add(&leading, values[0] * values[0] / energy);
     }
-    *row++ = (float)spread_mean(leading);
-    *row = spread_sd(leading);
+    add_moments(leading, row);
 }
 
 /* For each cell: the log of its mean energy, and the deviation and the mean step of its log. */
@@ -157,17 +143,16 @@ static void extract_pooled(Frame *frame, const Settings *settings, Rows *rows)
     float *row = rows_add(rows);
     for (size_t cell = 0; cell < cells; cell++) {
         double total = 0, moved = 0, before = 0;
-        Spread levels = {0};
+        Moments levels = {0};
         for (size_t s = 0; s < steps; s++) {
             const double level = log(energy[cell * steps + s] + FLOOR);
             total += energy[cell * steps + s];
-            spread_add(&levels, level);
+            moments_add(&levels, level);
             moved += s ? fabs(level - before) : 0;
             before = level;
         }
-
         *row++ = (float)log(total / (double)steps + FLOOR);
-        *row++ = spread_sd(levels);
+        *row++ = (float)moments_sd(levels);
         *row++ = (float)(moved / (double)MAX(1, steps - 1));
     }
     add_persistence(codes, step, row);

@@ -7,8 +7,7 @@
 
 static const float GATE_DB = 40;
 
-/* In a context, a frame this much quieter counts half: pauses and echoes say less than the sound.
- */
+/* In a context, a frame this much quieter counts half: pauses say less than the sound. */
 static const float HALF_WEIGHT_DB = 12;
 
 Features *features_new(Rows *rows)
@@ -53,16 +52,20 @@ float places_gate_db(const GArray *places)
     return gate_between(places, 0, places->len);
 }
 
-Features *features_audible(const Features *features)
+Features *features_above(const Features *features, float gate_db)
 {
     Features *audible = features_new(rows_new_like(features->rows));
-    const float gate_db = places_gate_db(features->places);
     for (size_t first = 0, end = 0; first < features->rows->count; first = ++end) {
         while (end < features->rows->count && features_place(features, end).level_db > gate_db)
             end++;
         features_append(audible, features, first, end - first);
     }
     return audible;
+}
+
+Features *features_audible(const Features *features)
+{
+    return features_above(features, places_gate_db(features->places));
 }
 
 Features *features_in_context(const Features *features, int context, size_t first, size_t count)

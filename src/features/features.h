@@ -28,7 +28,8 @@ void features_append(Features *features, const Features *from, size_t first, siz
 /* The level that a frame must pass to count: 40 dB under the loudest of `places`. */
 float places_gate_db(const GArray *places);
 
-/* The rows that pass the gate. */
+/* The rows that are louder than `gate_db`, or than their own gate. */
+Features *features_above(const Features *features, float gate_db);
 Features *features_audible(const Features *features);
 
 /* Rows [first, first + count), each followed by the mean of the rows within `context` of it. Louder

@@ -221,8 +221,26 @@ static void test_features_out_and_in(void)
             g_assert_cmpstr(table_cell(table, row, column).text, ==,
                             table_cell(table, row + 1, column).text);
     run_refused(2, "imported", "evaluate data --features mine --snr 0");
+    run_refused(2, "imported", "evaluate data --features mine --excerpts 1:1");
     test_write("short.csv", "file,time\nmusic/0.wav,0\n");
     run_refused(1, "its index", "features data --import x.npy --as other --index short.csv");
+}
+
+/* The loud part comes last, in another batch than the faint one, whose rows it rules out. */
+static void test_features_stream_as_they_are_cached(void)
+{
+    enum { FAINT = 1200000, COUNT = FAINT + 100000 };
+    g_autofree float *samples = test_sound("noise", 1, COUNT);
+    for (size_t i = 0; i < FAINT; i++)
+        samples[i] *= 0.005F;
+    test_write_wav("swell.wav", samples, COUNT, 16000);
+    const char *const line = "features swell.wav --features mfcc --context 1 --span 2048";
+    g_auto(Ran) streamed = run_program("%s --format csv", line);
+    run_ok("%s -w swell.db -o swell.csv", line);
+    g_autofree char *cached = read_text("swell.csv");
+    g_assert_cmpstr(streamed.out, ==, cached);
+    g_autoptr(Table) rows = csv_read("swell.csv", (const char *const[]){"time", NULL}, NULL);
+    g_assert_cmpfloat_with_epsilon(csv_number(rows, 0, "time"), FAINT / 16000.0, 2048 / 16000.0);
 }
 
 static void test_odd_labels_stay_text(void)
@@ -261,6 +279,7 @@ int main(int argc, char **argv)
     g_test_add_func("/experiments/profile", test_profile_finds_the_scales);
     g_test_add_func("/experiments/learn-and-encode", test_learn_and_encode);
     g_test_add_func("/experiments/features-out-and-in", test_features_out_and_in);
+    g_test_add_func("/experiments/features-stream", test_features_stream_as_they_are_cached);
     g_test_add_func("/experiments/odd-labels", test_odd_labels_stay_text);
     return test_run();
 }

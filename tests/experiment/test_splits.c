@@ -90,6 +90,28 @@ static void test_nothing_crosses_the_split(void)
     }
 }
 
+/* The noise is the data's own recordings, in fewer groups that cut across the data's. */
+static void test_noise_that_is_also_data(void)
+{
+    Random random = random_new(0, "corpus");
+    g_autoptr(Corpus) corpus = random_corpus("data", &random, 40), noise = corpus_new("noise");
+    for (size_t i = 0; i < corpus->items->len; i++) {
+        const Item *item = corpus_item(corpus, i);
+        const char group[] = {(char)('a' + item->source.content.low % 3), 0};
+        corpus_add(noise, item->source, item->name, item->seconds, "noise", group, NULL);
+    }
+    corpus_finish(noise);
+    g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
+    g_array_append_vals(levels, (Level[]){{"clean", INFINITY}, {"0", 0}}, 2);
+    g_autoptr(GHashTable) groups_by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    note_groups(groups_by_path, corpus);
+    g_autoptr(Split) split = split_folds(corpus, 5, 0, NULL);
+    const Conditions conditions = {
+        .noise = NOISE_RECORDED, .noise_corpus = noise, .training_levels = levels};
+    g_autoptr(Design) design = design_new(split, conditions, NULL);
+    assert_sides_apart(design, levels, groups_by_path);
+}
+
 static void test_folds_test_each_clip_once(void)
 {
     Random random = random_new(0, "corpus");
@@ -155,6 +177,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_func("/splits/nothing-crosses", test_nothing_crosses_the_split);
+    g_test_add_func("/splits/noise-that-is-data", test_noise_that_is_also_data);
     g_test_add_func("/splits/each-clip-once", test_folds_test_each_clip_once);
     g_test_add_func("/splits/balanced-samples", test_samples_are_balanced);
     g_test_add_func("/splits/scores", test_scores);

@@ -28,7 +28,6 @@ static void test_worked_example(void)
     put(hypothesis, 5, 10, "music");
     put(hypothesis, 10, 12, "silence");
     g_autoptr(Score) score = score_new((ScoreSettings){0});
-    g_assert_true(isnan(score_mean_f1(score)));
     score_add(score, reference, hypothesis);
     g_autoptr(Table) table = score_table(score);
     g_assert_cmpuint(table_rows(table), ==, 4);
@@ -36,7 +35,6 @@ static void test_worked_example(void)
     assert_row(table, 1, "music,80.00,100.00,88.89");
     assert_row(table, 2, "dog,0.00,0.00,0.00");
     assert_row(table, 3, "silence,0.00,,0.00");
-    g_assert_cmpfloat_with_epsilon(score_mean_f1(score), (200.0 / 3 + 800.0 / 9) / 3, 1e-9);
 }
 
 enum { FRAMES = 300, SPEECH = 1, MUSIC = 2 };

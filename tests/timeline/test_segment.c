@@ -94,6 +94,38 @@ static void test_outputs(void)
     run_refused(2, "audacity", "segment a/x.wav --labels audacty " MODEL);
 }
 
+static bool is_cut(const char *label, const char *times)
+{
+    g_autofree char *path = g_strdup_printf("pieces/%s/again.wav/%s.wav", label, times);
+    return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+static void test_cut_again(void)
+{
+    studio_write("again.wav", "speech:4", 700, 1);
+    test_write("first.lab", "0 1 speech\n1 2 music\n2 3 speech\n3 4 jingle\n");
+    test_write("second.lab", "0 3 other\n");
+    run_ok("timeline import again.wav first.lab -w again.db");
+    run_ok("timeline export --cut pieces -w again.db");
+    test_write("pieces/speech/again.wav/00002.000-00003.000.wav", "edited by the user");
+    test_write("pieces/speech/again.wav/00005.000-00006.000.wav", "never ours");
+    run_ok("timeline import again.wav second.lab -w again.db");
+    g_auto(Ran) ran = run_program("timeline export --cut pieces --only other -w again.db");
+    g_assert_cmpint(ran.status, ==, 0);
+    g_assert_true(is_cut("other", "00000.000-00003.000"));
+    g_assert_false(is_cut("speech", "00000.000-00001.000"));
+    g_assert_false(g_file_test("pieces/music/again.wav", G_FILE_TEST_EXISTS));
+    g_assert_true(is_cut("jingle", "00003.000-00004.000"));
+    g_assert_true(is_cut("speech", "00002.000-00003.000"));
+    g_assert_true(is_cut("speech", "00005.000-00006.000"));
+    assert_contains(ran.err, "00003.000.wav: no longer a span, but kept");
+
+    run_ok("timeline correct 1 all music -w again.db");
+    run_ok("timeline export --cut pieces -w again.db");
+    g_assert_false(is_cut("jingle", "00003.000-00004.000"));
+    g_assert_false(is_cut("other", "00000.000-00003.000"));
+}
+
 static void test_score(void)
 {
     test_write("truth.txt", "0\t10\tspeech\n5\t20\tmusic\n");
@@ -128,6 +160,7 @@ int main(int argc, char **argv)
     g_test_add_func("/segment/long", test_long);
     g_test_add_func("/segment/classify", test_classify);
     g_test_add_func("/segment/outputs", test_outputs);
+    g_test_add_func("/segment/cut-again", test_cut_again);
     g_test_add_func("/segment/score", test_score);
     return test_run();
 }

@@ -122,7 +122,7 @@ static GArray *known_takes(Call *call, const Corpus *corpus, const Model *base, 
         return NULL;
     }
     call_note(call, "adapting to %.1f s in %u clip%s, from %s", seconds, known->len,
-              known->len == 1 ? "" : "s", corpus->name);
+              plural(known->len), corpus->name);
     return g_steal_pointer(&known);
 }
 

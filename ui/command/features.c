@@ -1,6 +1,7 @@
 #include "db/learned.h"
 #include "src/base/staged.h"
 #include "src/experiment/takes.h"
+#include "src/features/spool.h"
 #include "src/formats/npy.h"
 #include "ui/command/commands.h"
 #include "ui/command/features_import.h"
@@ -14,7 +15,7 @@
 enum { ROUND_CLIPS = 256, ROUND_SECONDS = 7200 };
 
 typedef enum {
-    EXPORT_NONE,  /* the cache alone */
+    EXPORT_NONE,  /* the cache alone, which only a job has */
     EXPORT_TABLE, /* held, and shown at the end */
     EXPORT_CSV,   /* streamed */
     EXPORT_NPY,   /* streamed, with the index beside it */
@@ -25,12 +26,11 @@ typedef struct {
     bool labelled;
     int rate, columns;
     Extractor *extractor;
+    bool cached;
     Export export;
     Table *table;
     Staged *csv, *array;
-    GArray *round;    /* takes */
-    GPtrArray *found; /* Features, for each take of the round */
-    size_t *rows;     /* for each class */
+    size_t *rows; /* for each class */
     size_t total_rows;
 } Work;
 
@@ -44,18 +44,51 @@ static void work_clear(Work *work)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Work, work_clear)
 
+typedef struct {
+    bool done;
+    size_t rows; /* that pass the gate */
+} Outcome;
+
+typedef struct {
+    const Work *work;
+    const GArray *takes;
+    const Task *task;
+    Spool *spool; /* NULL if the rows are only counted */
+    Outcome *outcomes;
+} Round;
+
+/* One take of a round, on its way into the spool or out of it. */
+typedef struct {
+    const Round *round;
+    size_t index;
+} Turn;
+
+static bool spool_batch(void *data, const Features *batch, GError **error)
+{
+    const Turn *turn = data;
+    if (turn->round->spool)
+        return spool_add(turn->round->spool, turn->index, batch, error);
+    g_autoptr(Features) audible = features_audible(batch);
+    turn->round->outcomes[turn->index].rows = audible->rows->count;
+    return true;
+}
+
+/* The cache keeps a clip's rows as one value, so only without it can they stream. */
 static bool extract_take(Task *task, size_t index, Renderer *renderer, void *data, GError **error)
 {
-    const Work *work = data;
-    const Take *take = take_at(work->round, index);
-    g_autoptr(Features) all = extractor_clip(work->extractor, &take->clip, renderer, task, error);
-    if (!all)
-        return false;
-    Features *audible = work->found->pdata[index] = features_audible(all);
-    if (audible->rows->count == 0)
-        progress_notice(task->progress, NOTICE_WARNING, "%s: silent, so it has no rows",
-                        take->item->name);
-    return true;
+    Turn turn = {data, index};
+    const Work *work = turn.round->work;
+    const Clip *clip = &take_at(turn.round->takes, index)->clip;
+    bool *done = &turn.round->outcomes[index].done;
+    if (work->cached) {
+        g_autoptr(Features) all = extractor_clip(work->extractor, clip, renderer, task, error);
+        *done = all && spool_batch(&turn, all, error);
+    } else {
+        g_autoptr(Stream) stream = source_open(&clip->source, work->rate, task->progress, error);
+        *done = stream && extractor_stream(work->extractor, stream, FRAMING_CLIP, spool_batch,
+                                           &turn, task, error);
+    }
+    return *done;
 }
 
 static void add_value_columns(Work *work)
@@ -65,11 +98,14 @@ static void add_value_columns(Work *work)
         table_add_column(work->table, DECIMALS_AS_NEEDED, "%s", names[column]);
 }
 
-static void write_clip(Work *work, const Item *item, const Features *features)
+static bool write_batch(void *data, const Features *features, GError **error)
 {
+    const Turn *turn = data;
+    const Work *work = turn->round->work;
+    const Item *item = take_at(turn->round->takes, turn->index)->item;
     const Corpus *corpus = work->corpus;
     g_autofree float *dense = g_new(float, work->columns);
-    for (size_t row = 0; work->export != EXPORT_NONE && row < features->rows->count; row++) {
+    for (size_t row = 0; row < features->rows->count; row++) {
         table_put_text(work->table, item->name);
         table_put_number(work->table, item->source.start_s +
                                           (double)features_place(features, row).start / work->rate);
@@ -87,8 +123,32 @@ static void write_clip(Work *work, const Item *item, const Features *features)
     }
     if (work->array)
         npy_write_rows(staged_stream(work->array), features->rows);
-    work->rows[item->label] += features->rows->count;
-    work->total_rows += features->rows->count;
+    turn->round->outcomes[turn->index].rows += features->rows->count;
+    return task_check(turn->round->task, error);
+}
+
+static bool run_round(Work *work, const GArray *takes, Task *task, GError **error)
+{
+    g_autoptr(Spool) spool = NULL;
+    if (work->export != EXPORT_NONE && !(spool = spool_new(takes->len, error)))
+        return false;
+    g_autofree Outcome *outcomes = g_new0(Outcome, takes->len);
+    Round round = {work, takes, task, spool, outcomes};
+    if (!takes_for(takes, extract_take, &round, NULL, task, error))
+        return false;
+    for (size_t i = 0; i < takes->len; i++) {
+        const Item *item = take_at(takes, i)->item;
+        if (!outcomes[i].done)
+            continue;
+        if (spool && !spool_read(spool, i, write_batch, &(Turn){&round, i}, error))
+            return false;
+        if (outcomes[i].rows == 0)
+            progress_notice(task->progress, NOTICE_WARNING, "%s: silent, so it has no rows",
+                            item->name);
+        work->rows[item->label] += outcomes[i].rows;
+        work->total_rows += outcomes[i].rows;
+    }
+    return true;
 }
 
 static bool extract_all(Work *work, Task *task, GError **error)
@@ -100,16 +160,10 @@ static bool extract_all(Work *work, Task *task, GError **error)
              end < takes->len && end - first < ROUND_CLIPS && seconds < ROUND_SECONDS;)
             seconds += take_at(takes, end++)->item->seconds;
         g_autoptr(GArray) round = takes_new();
-        g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)features_free);
-        work->round = g_array_append_vals(round, take_at(takes, first), (unsigned)(end - first));
-        work->found = found;
-        g_ptr_array_set_size(found, (int)round->len);
+        g_array_append_vals(round, take_at(takes, first), (unsigned)(end - first));
         Task part = task_part(task, left * round->len / takes->len);
-        if (!takes_for(round, extract_take, work, NULL, &part, error))
+        if (!run_round(work, round, &part, error))
             return false;
-        for (size_t i = 0; i < round->len; i++)
-            if (found->pdata[i])
-                write_clip(work, take_at(round, i)->item, found->pdata[i]);
     }
     return true;
 }
@@ -125,13 +179,24 @@ static Staged *open_output(Call *call, const char *typed, GError **error)
     return path ? staged_open(path, error) : NULL;
 }
 
-static bool open_outputs(Call *call, Work *work, GError **error)
+static Export choose_export(const Call *call, bool labelled)
 {
     const char *output = call_text(call, "output");
-    work->export = has_extension(output, ".npy")                            ? EXPORT_NPY
-                   : has_extension(output, ".csv")                          ? EXPORT_CSV
-                   : output || !(work->labelled || call_has(call, "shard")) ? EXPORT_TABLE
-                                                                            : EXPORT_NONE;
+    if (has_extension(output, ".npy"))
+        return EXPORT_NPY;
+    if (has_extension(output, ".csv"))
+        return EXPORT_CSV;
+    if (!output && call->job && (labelled || call_has(call, "shard")))
+        return EXPORT_NONE;
+    const bool prints_alone =
+        (!output || g_str_equal(output, "-")) && call->depth == 0 && !call->host->owns_terminal;
+    return prints_alone && call->invocation->format == FORMAT_CSV ? EXPORT_CSV : EXPORT_TABLE;
+}
+
+static bool open_outputs(Call *call, Work *work, GError **error)
+{
+    const char *output = call_has(call, "output") ? call_text(call, "output") : "-";
+    work->export = choose_export(call, work->labelled);
     work->table = table_new("file,time:7,label,group");
     if (work->export != EXPORT_NPY)
         add_value_columns(work);
@@ -169,6 +234,8 @@ static bool finish(Call *call, Work *work, GError **error)
     }
     if ((work->array && !staged_commit(work->array, error)) || !staged_commit(work->csv, error))
         return false;
+    if (staged_stream(work->csv) == stdout)
+        return true;
     call_note(call, "wrote %zu row%s of %d features to %s%s%s", work->total_rows,
               plural(work->total_rows), work->columns, call_text(call, "output"),
               work->array ? ", and their index to " : "",
@@ -202,6 +269,7 @@ static bool run_features(Call *call, GError **error)
                          .labelled = corpus_is_dataset(corpus),
                          .rate = rate,
                          .extractor = extractor_new(&spec, dictionary, call_store(call)),
+                         .cached = call_store(call),
                          .rows = g_new0(size_t, corpus->classes->len)};
     g_autoptr(Rows) shape = extractor_new_rows(work.extractor);
     work.columns = shape->columns;

@@ -40,11 +40,11 @@ static bool run_learn(Call *call, GError **error)
     if (corpus->items->len == 0)
         return fail(error, "there is no audio to learn from");
     g_autoptr(GArray) takes = takes_of_corpus(corpus);
-    const Lesson lesson = {takes, corpus->classes,        &settings,
-                           false, call->invocation->seed, call_store(call)};
+    const Learning learning = {takes, corpus->classes, &settings, .seed = call->invocation->seed,
+                               .store = call_store(call)};
     progress_set_stage(call->task.progress, "K-SVD");
     bool complete = true;
-    g_autoptr(Dictionary) dictionary = lesson_learn(&lesson, &complete, &call->task, error);
+    g_autoptr(Dictionary) dictionary = learning_run(&learning, &complete, &call->task, error);
     const char *dataset = corpus_is_dataset(corpus) ? corpus->name : NULL;
     if (!dictionary ||
         !dictionary_save(call->writer, name, dictionary, dataset, call_line(call), error))

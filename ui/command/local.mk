@@ -9,6 +9,7 @@ libinterface_a_SOURCES += \
 	%D%/result_compare.c %D%/result_figures.c %D%/result_figures.h %D%/result_tables.c \
 	%D%/result_tables.h %D%/run.c %D%/score.c %D%/segment.c %D%/segment.h %D%/session.c \
 	%D%/session.h %D%/shards.c %D%/shards.h %D%/stored.c %D%/stored.h %D%/table.c \
-	%D%/timeline_commands.c %D%/timeline_figure.c %D%/timeline_figure.h %D%/timeline_operands.c \
+	%D%/timeline_commands.c %D%/timeline_cuts.c %D%/timeline_cuts.h \
+	%D%/timeline_figure.c %D%/timeline_figure.h %D%/timeline_operands.c \
 	%D%/timeline_operands.h %D%/timeline_output.c %D%/timeline_output.h %D%/timeline_review.c \
 	%D%/timeline_review.h %D%/signing.c %D%/signing.h %D%/workspace_commands.c

@@ -1,25 +1,5 @@
 #include "db/learned.h"
-#include "src/experiment/builtin.h"
 #include "ui/command/stored.h"
-
-#include <string.h>
-
-Model *call_model(Call *call, const char *name_or_file, GError **error)
-{
-    if (!name_or_file || g_str_equal(name_or_file, BUILTIN_MODEL))
-        return model_builtin(error);
-    const char *path = call_path(call, name_or_file);
-    if (strchr(name_or_file, '/'))
-        return model_read(path, error);
-    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
-    g_auto(GStrv) names = workspace ? model_names(workspace, error) : NULL;
-    if (!names)
-        return NULL;
-    if (!g_strv_contains((const char *const *)names, name_or_file) &&
-        g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return model_read(path, error);
-    return model_load(workspace, name_or_file, error);
-}
 
 static bool run_list(Call *call, GError **error)
 {

@@ -4,10 +4,11 @@
 #include "ui/command/conditions.h"
 #include "ui/command/depths.h"
 #include "ui/command/inputs.h"
+#include "ui/command/result_figures.h"
 
 static const double NOISE_SECONDS = 120;
 
-/* A few clips of noise alone, as one more class. */
+/* Noise alone, as one more class: as long as the first clips, and NOISE_SECONDS at most. */
 static void add_noise(const Design *design, GPtrArray *classes, GArray *takes)
 {
     g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
@@ -17,6 +18,9 @@ static void add_noise(const Design *design, GPtrArray *classes, GArray *takes)
     for (size_t i = 0; i < noises->len && seconds < NOISE_SECONDS; i++) {
         Take take = *take_at(noises, i);
         take.label = (int)classes->len;
+        take.clip.source = take.item->source;
+        if (take.item->seconds > NOISE_SECONDS - seconds)
+            take.clip.source.end_s = take.clip.source.start_s + NOISE_SECONDS - seconds;
         seconds += take.item->seconds;
         g_array_append_val(takes, take);
     }
@@ -48,23 +52,11 @@ static Figure *profile_figure(const Profile *profiles, const GPtrArray *classes,
     size_t shown = 0;
     for (size_t d = 0; d < how->depths->len; d++)
         shown = fabs(srr_db[d] - 10) < fabs(srr_db[shown] - 10) ? d : shown;
-    const int scales = windows_count(how->windows);
-    g_auto(GStrv) names = g_new0(char *, scales + 1);
-    for (int scale = 0; scale < scales; scale++) {
-        const int window = windows_at(how->windows, scale);
-        names[scale] =
-            g_strdup_printf(window < 1024 ? "%d" : "%dk", window < 1024 ? window : window / 1024);
-    }
-    g_autofree char *title = g_strdup_printf("SAR centroids at %s dB", how->typed[shown]);
-    Figure *figure = figure_new();
-    Panel *panel = figure_add_panel(
-        figure, title,
-        (Axis){.label = "Window (samples)", .categories = (const char *const *)names},
-        (Axis){.label = "Share of amplitude"}, 1);
-    for (size_t c = 0; c < classes->len; c++)
-        panel_add_bars(panel, classes->pdata[c], profiles[c * how->depths->len + shown].sar,
-                       (size_t)scales);
-    return figure;
+    const size_t scales = (size_t)windows_count(how->windows);
+    g_autofree double *sar = g_new(double, classes->len *scales);
+    for (size_t i = 0; i < classes->len * scales; i++)
+        sar[i] = profiles[i / scales * how->depths->len + shown].sar[i % scales];
+    return sar_figure(classes, how->windows, sar, srr_db[shown]);
 }
 
 static bool run_profile(Call *call, GError **error)

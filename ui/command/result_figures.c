@@ -191,31 +191,36 @@ Figure *result_sweep_figure(const Result *result, Unit unit)
     return figure;
 }
 
-void figure_add_sar(Figure *figure, const GPtrArray *classes, const double *sar, double srr_db)
+Figure *sar_figure(const GPtrArray *classes, Windows windows, const double *sar, double srr_db)
 {
-    static const char *const windows[SAR_SCALES + 1] = {"128", "256", "512", "1k",
-                                                        "2k",  "4k",  "8k",  "16k"};
     enum { MOST_AS_BARS = 4 };
+    const size_t scales = (size_t)windows_count(windows);
+    g_auto(GStrv) sizes = g_new0(char *, scales + 1);
+    for (size_t scale = 0; scale < scales; scale++) {
+        const int window = windows_at(windows, (int)scale);
+        sizes[scale] =
+            window < 1024 ? g_strdup_printf("%d", window) : g_strdup_printf("%dk", window / 1024);
+    }
     g_autofree char *title = g_strdup_printf("SAR centroids, %g dB", srr_db);
-    const Axis x = {"window (samples)", .categories = windows};
+    const Axis x = {"window (samples)", .categories = (const char *const *)sizes};
+    Figure *figure = figure_new();
     if (classes->len <= MOST_AS_BARS) {
         Panel *panel = figure_add_panel(figure, title, x, (Axis){.label = "SAR"}, 1);
         for (size_t c = 0; c < classes->len; c++)
-            panel_add_bars(panel, classes->pdata[c], sar + c * SAR_SCALES, SAR_SCALES);
-        return;
+            panel_add_bars(panel, classes->pdata[c], sar + c * scales, scales);
+        return figure;
     }
     g_autofree const char **names = terminated(classes);
     Panel *panel = figure_add_panel(figure, title, x, (Axis){.categories = names}, 1);
     panel_add_matrix(panel, (Axis){.label = "SAR"}, sar, NULL, -1);
+    return figure;
 }
 
 Figure *result_sar_figure(const Result *result)
 {
-    if (!result->sar)
-        return NULL;
-    Figure *figure = figure_new();
-    figure_add_sar(figure, result->classes, result->sar, result->sar_srr_db);
-    return figure;
+    return result->sar
+               ? sar_figure(result->classes, DEFAULT_WINDOWS, result->sar, result->sar_srr_db)
+               : NULL;
 }
 
 Figure *result_figure(const Result *result)

@@ -3,6 +3,7 @@
 
 #include "src/base/rows.h"
 #include "src/experiment/result.h"
+#include "src/sparse/book.h"
 #include "ui/report/figure.h"
 
 /* `chosen` is −1, or the cell [true][said] that stands out. */
@@ -16,8 +17,8 @@ Figure *result_sar_figure(const Result *result);
 /* The curves if there are any, else the first row's confusion matrix. */
 Figure *result_figure(const Result *result);
 
-/* `sar` is [class][SAR_SCALES]. */
-void figure_add_sar(Figure *figure, const GPtrArray *classes, const double *sar, double srr_db);
+/* `sar` is [class][the scales of `windows`]. */
+Figure *sar_figure(const GPtrArray *classes, Windows windows, const double *sar, double srr_db);
 
 /* From result_scatter's rows. */
 Figure *result_scatter_figure(const Result *result, const Rows *scatter);

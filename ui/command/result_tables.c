@@ -1,5 +1,6 @@
 #include "ui/command/result_tables.h"
 
+#include "src/sparse/book.h"
 #include "ui/command/invocation.h"
 
 #include <inttypes.h>
@@ -39,8 +40,7 @@ void pick_free(Pick *pick)
 {
     if (!pick)
         return;
-    if (pick->result)
-        result_free(pick->result);
+    result_free(pick->result);
     table_free(pick->record);
     g_free(pick);
 }
@@ -263,14 +263,13 @@ Table *pick_settings_table(const Pick *pick, size_t first, size_t end, bool whol
 
 Table *pick_sar_table(const Pick *pick)
 {
-    enum { SHORTEST_WINDOW = 128 };
     const Result *result = pick->result;
     if (!result->sar)
         return NULL;
     Table *table = titled(pick, "SAR centroids of the clean frames");
     table_add_columns(table, "class,srr_db");
     for (int scale = 0; scale < SAR_SCALES; scale++)
-        table_add_column(table, 3, "sar_%d", SHORTEST_WINDOW << scale);
+        table_add_column(table, 3, "sar_%d", windows_at(DEFAULT_WINDOWS, scale));
     add_mark_column(pick, table);
     for (size_t c = 0; c < result->classes->len; c++) {
         table_put_text(table, result->classes->pdata[c]);

@@ -234,8 +234,8 @@ const Command score_commands[] = {
             "Gives each class's precision, recall and F1, in percent, over frames of 10 ms. "
             "speech+music counts as speech and as music.\n"
             "Each side is a label file, or stored timelines: a number, a recording or a folder. "
-            "The "
-            "same timelines on both sides compare the model's prediction with the reviewed spans.\n"
+            "The same timelines on both sides compare the model's prediction with the reviewed "
+            "spans.\n"
             "Or the reference is a dataset, and the hypothesis a model, which then segments the "
             "dataset's recordings. Those that it was trained on are left out.",
         .examples = "score speech.TextGrid speech.rttm --collar 0.25\nscore recordings builtin",

@@ -2,11 +2,11 @@
 #include "ui/command/segment.h"
 
 #include "db/files.h"
-#include "src/formats/label.h"
 #include "ui/command/commands.h"
 #include "ui/command/inputs.h"
 #include "ui/command/shards.h"
 #include "ui/command/stored.h"
+#include "ui/command/timeline_operands.h"
 #include "ui/command/timeline_output.h"
 
 #include <pthread.h>
@@ -249,8 +249,7 @@ const Command segment_commands[] = {
         .summary = "mark where the speech and the music are in recordings of any length",
         .details =
             "The built-in model gives speech, music, speech+music, other and silence. - is "
-            "standard "
-            "input.\n"
+            "standard input.\n"
             "-o writes the label format of its extension: .csv, .txt (Audacity), .TextGrid, .rttm, "
             ".tsv (DCASE), .lab, .ina.csv or .muspeak.csv. -o DIR/ writes a file for each "
             "recording, under the recording's own path.\n"

@@ -2,6 +2,7 @@
 
 #include "db/learned.h"
 #include "db/results.h"
+#include "src/experiment/builtin.h"
 #include "src/formats/npy.h"
 
 #include <string.h>
@@ -29,6 +30,23 @@ Dictionary *call_dictionary(Call *call, const char *name_or_npy, int rate, GErro
     }
     Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
     return workspace ? dictionary_load(workspace, name_or_npy, error) : NULL;
+}
+
+Model *call_model(Call *call, const char *name_or_file, GError **error)
+{
+    if (!name_or_file || g_str_equal(name_or_file, BUILTIN_MODEL))
+        return model_builtin(error);
+    const char *path = call_path(call, name_or_file);
+    if (strchr(name_or_file, '/'))
+        return model_read(path, error);
+    Workspace *workspace = call_workspace(call, WORKSPACE_READ, error);
+    g_auto(GStrv) names = workspace ? model_names(workspace, error) : NULL;
+    if (!names)
+        return NULL;
+    if (!g_strv_contains((const char *const *)names, name_or_file) &&
+        g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return model_read(path, error);
+    return model_load(workspace, name_or_file, error);
 }
 
 bool name_check(const char *what, const char *name, GError **error)
@@ -90,8 +108,7 @@ static bool check_unused(Workspace *workspace, const char *what, const char *nam
     return fail(error,
                 "the %s '%s' was used for result%s %s%s; --force removes it and keeps the results, "
                 "which can then not be rerun",
-                what, name, count > 1 ? "s" : "", ids->str,
-                count > MOST_RESULTS_NAMED ? " and more" : "");
+                what, name, plural(count), ids->str, count > MOST_RESULTS_NAMED ? " and more" : "");
 }
 
 bool call_remove(Call *call, const char *what, GStrv (*names)(Workspace *, GError **),

@@ -153,7 +153,7 @@ static bool run_remove(Call *call, GError **error)
         if (!timeline_remove(workspace, g_array_index(ids, int64_t, i), error))
             return false;
     if (workspace)
-        call_note(call, "removed %u timeline%s", ids->len, ids->len == 1 ? "" : "s");
+        call_note(call, "removed %u timeline%s", ids->len, plural(ids->len));
     return workspace;
 }
 

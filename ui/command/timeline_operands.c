@@ -1,11 +1,49 @@
 #include "ui/command/timeline_operands.h"
 
-#include "ui/command/timeline_output.h"
+#include "src/formats/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Tables show times to a hundredth of a second, so a time this near a boundary means it. */
 static const double NEAR_S = 0.0051;
+
+const char *path_below(const char *path, const char *directory)
+{
+    const size_t length = strlen(directory);
+    return length > 1 && strncmp(path, directory, length) == 0 && path[length] == '/'
+               ? path + length + 1
+               : path;
+}
+
+void timeline_list_shorten(Table *list, const char *directory)
+{
+    for (size_t at = (size_t)table_find(list, "file"); at < list->cells->len;
+         at += table_columns(list)) {
+        Cell *file = &g_array_index(list->cells, Cell, at);
+        file->text = path_below(file->text, directory);
+    }
+}
+
+char *path_resolve(const char *path)
+{
+    const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autofree char *folder = is_folder ? g_strdup(path) : g_path_get_dirname(path);
+    g_autofree char *name = is_folder ? NULL : g_path_get_basename(path);
+    g_autofree char *real = realpath(folder, NULL);
+    return real ? g_build_filename(real, name, NULL) : g_canonicalize_filename(path, NULL);
+}
+
+void stored_timeline_name(StoredTimeline *stored, const char *name)
+{
+    stored->spans->recording = g_string_chunk_insert(stored->spans->texts, name);
+}
+
+bool path_make_parent(const char *path, GError **error)
+{
+    g_autofree char *parent = g_path_get_dirname(path);
+    return g_mkdir_with_parents(parent, 0777) == 0 || fail_errno(error, parent);
+}
 
 static bool is_named(const Table *list, size_t row, int64_t id, const char *path)
 {
@@ -59,33 +97,14 @@ int64_t call_timeline_id(Call *call, size_t operand, GError **error)
     return ids && ids->len == 1 ? g_array_index(ids, int64_t, 0) : 0;
 }
 
-const char *call_short_path(Call *call, const char *path)
-{
-    g_autofree char *here = path_resolve(call->invocation->directory);
-    return path_below(path, here);
-}
-
 StoredTimeline *call_timeline(Call *call, int64_t id, bool in_full, GError **error)
 {
     Workspace *workspace = id ? call_workspace(call, WORKSPACE_READ, error) : NULL;
     StoredTimeline *stored = workspace ? timeline_load(workspace, id, in_full, error) : NULL;
+    g_autofree char *here = path_resolve(call->invocation->directory);
     if (stored)
-        stored_timeline_name(stored, call_short_path(call, stored->source.path));
+        stored_timeline_name(stored, path_below(stored->source.path, here));
     return stored;
-}
-
-static bool clock_parse(const char *typed, double *seconds)
-{
-    g_auto(GStrv) fields = g_strsplit(typed, ":", 3);
-    *seconds = 0;
-    for (char **field = fields; *field; field++) {
-        char *end;
-        const double number = g_ascii_strtod(*field, &end);
-        if (end == *field || *end || !(number >= 0) || !isfinite(number))
-            return false;
-        *seconds = *seconds * 60 + number;
-    }
-    return *fields;
 }
 
 static double snapped(const StoredTimeline *stored, double time_s)
@@ -106,7 +125,7 @@ bool stretch_parse(const char *typed, const StoredTimeline *stored, double *star
     if (g_str_equal(typed, "all"))
         return true;
     g_auto(GStrv) ends = g_strsplit(typed, "-", 2);
-    if (!*ends || !clock_parse(ends[0], start_s) || (ends[1] && !clock_parse(ends[1], end_s)))
+    if (!*ends || !text_time(ends[0], start_s) || (ends[1] && !text_time(ends[1], end_s)))
         return fail_usage(error,
                           "'%s' is no span: give START-END, such as 12.5-47 or 1:05-2:10, "
                           "one time within a span, or all",

@@ -1,4 +1,4 @@
-/* How the command line names stored timelines and stretches of time. */
+/* How the command line names stored timelines, their recordings, and stretches of time. */
 #pragma once
 
 #include "db/timelines.h"
@@ -15,9 +15,22 @@ int64_t call_timeline_id(Call *call, size_t operand, GError **error);
 /* Loads it, under the name that the call's tables give it. */
 StoredTimeline *call_timeline(Call *call, int64_t id, bool in_full, GError **error);
 
-/* A stored path as short as it can be typed here; it points into `path`. */
-const char *call_short_path(Call *call, const char *path);
-
 /* "12.5-47.25" or "1:05-1:02:03.5"; one time, for the span that holds it; or "all". */
 bool stretch_parse(const char *typed, const StoredTimeline *stored, double *start_s, double *end_s,
                    GError **error);
+
+/* Sets the name that tables and label files give the recording. */
+void stored_timeline_name(StoredTimeline *stored, const char *name);
+
+/* `path` from `directory` down if it lies under it, else whole; it points into `path`. */
+const char *path_below(const char *path, const char *directory);
+
+/* Applies path_below to the files of a timeline_list. */
+void timeline_list_shorten(Table *list, const char *directory);
+
+/* A path as stored timelines have it: absolute, and without links but for the file itself, which
+ * may be one of a folder of links. The caller frees it. */
+char *path_resolve(const char *path);
+
+/* Makes the folders above `path`. */
+bool path_make_parent(const char *path, GError **error);

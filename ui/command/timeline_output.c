@@ -1,19 +1,15 @@
 #include "ui/command/timeline_output.h"
 
 #include "db/files.h"
-#include "src/audio/writer.h"
 #include "src/base/staged.h"
-#include "src/experiment/smoothing.h"
-#include "src/formats/label.h"
 #include "src/formats/labels.h"
 #include "src/formats/listing.h"
 #include "ui/command/inputs.h"
+#include "ui/command/timeline_cuts.h"
 #include "ui/command/timeline_figure.h"
+#include "ui/command/timeline_operands.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-enum { CUT_SAMPLES = 16384 };
+#include <unistd.h>
 
 const Option delivery_options[] = {
     {"labels", VALUE_TEXT, "FORMAT", NULL,
@@ -25,37 +21,6 @@ const Option delivery_options[] = {
      "speech,music,speech+music,other,silence", 0},
     {0},
 };
-
-const char *path_below(const char *path, const char *directory)
-{
-    const size_t length = strlen(directory);
-    return length > 1 && strncmp(path, directory, length) == 0 && path[length] == '/'
-               ? path + length + 1
-               : path;
-}
-
-void timeline_list_shorten(Table *list, const char *directory)
-{
-    for (size_t at = (size_t)table_find(list, "file"); at < list->cells->len;
-         at += table_columns(list)) {
-        Cell *file = &g_array_index(list->cells, Cell, at);
-        file->text = path_below(file->text, directory);
-    }
-}
-
-char *path_resolve(const char *path)
-{
-    const bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    g_autofree char *folder = is_folder ? g_strdup(path) : g_path_get_dirname(path);
-    g_autofree char *name = is_folder ? NULL : g_path_get_basename(path);
-    g_autofree char *real = realpath(folder, NULL);
-    return real ? g_build_filename(real, name, NULL) : g_canonicalize_filename(path, NULL);
-}
-
-void stored_timeline_name(StoredTimeline *stored, const char *name)
-{
-    stored->spans->recording = g_string_chunk_insert(stored->spans->texts, name);
-}
 
 static bool names_folder(Call *call, const char *typed)
 {
@@ -119,72 +84,12 @@ static char *mirrored(const Delivery *delivery, const StoredTimeline *stored)
     return g_string_free(text, false);
 }
 
-static bool make_parent(const char *path, GError **error)
-{
-    g_autofree char *parent = g_path_get_dirname(path);
-    return g_mkdir_with_parents(parent, 0777) == 0 || fail_errno(error, parent);
-}
-
 static bool write_labels(const char *path, const char *format, const Timeline *const *timelines,
                          size_t count, GError **error)
 {
     g_autoptr(Staged) file = staged_open(path, error);
     return file && labels_write(staged_stream(file), format, timelines, count, error) &&
            staged_commit(file, error);
-}
-
-static bool is_wanted(const Delivery *delivery, const char *label)
-{
-    for (const char *const *only = delivery->only; *only; only++)
-        if (label_equal(*only, label))
-            return true;
-    return !*delivery->only && !label_equal(label, LABEL_SILENCE);
-}
-
-/* `writer` is NULL to pass the samples over. */
-static bool copy_samples(Stream *stream, int64_t count, AudioWriter *writer, GError **error)
-{
-    float samples[CUT_SAMPLES];
-    for (ssize_t got = 1; count > 0 && got > 0; count -= got) {
-        got = stream_read(stream, samples, (size_t)MIN(count, CUT_SAMPLES), error);
-        if (got < 0 || (writer && !audio_writer_add(writer, samples, (size_t)got, error)))
-            return false;
-    }
-    return true;
-}
-
-static char *cut_path(const Delivery *delivery, const char *name, TimelineSpan span)
-{
-    g_autofree char *label = g_uri_escape_string(span.label, "+ ", true);
-    g_autofree char *folder = *label == '.' ? g_strconcat("%2E", label + 1, NULL) : g_strdup(label);
-    char start[G_ASCII_DTOSTR_BUF_SIZE], end[G_ASCII_DTOSTR_BUF_SIZE];
-    g_autofree char *file =
-        g_strdup_printf("%s-%s.wav", g_ascii_formatd(start, sizeof start, "%09.3f", span.start_s),
-                        g_ascii_formatd(end, sizeof end, "%09.3f", span.end_s));
-    return g_build_filename(delivery->cuts, folder, name, file, NULL);
-}
-
-static bool cut(const Delivery *delivery, const StoredTimeline *stored, const char *name,
-                Task *task, GError **error)
-{
-    g_autoptr(Stream) stream = source_open(&stored->source, stored->rate, task->progress, error);
-    int64_t at = 0;
-    for (size_t i = 0; stream && i < stored->spans->spans->len; i++) {
-        const TimelineSpan span = timeline_span(stored->spans, i);
-        if (!is_wanted(delivery, span.label))
-            continue;
-        const int64_t start = llround(span.start_s * stored->rate);
-        const int64_t end = llround(span.end_s * stored->rate);
-        g_autofree char *path = cut_path(delivery, name, span);
-        g_autoptr(AudioWriter) writer =
-            make_parent(path, error) ? audio_writer_open(path, stored->rate, error) : NULL;
-        if (!writer || !copy_samples(stream, start - at, NULL, error) ||
-            !copy_samples(stream, end - start, writer, error) ||
-            !audio_writer_commit(writer, error))
-            return false;
-        at = end;
-    }
-    return stream;
 }
 
 bool delivery_one(const Delivery *delivery, const StoredTimeline *stored, Task *task,
@@ -196,11 +101,12 @@ bool delivery_one(const Delivery *delivery, const StoredTimeline *stored, Task *
     if (delivery->folder) {
         g_autofree char *file = g_strconcat(name, delivery->extension, NULL);
         g_autofree char *path = g_build_filename(delivery->folder, file, NULL);
-        if (!make_parent(path, error) ||
+        if (!path_make_parent(path, error) ||
             !write_labels(path, delivery->format, (const Timeline *[]){stored->spans}, 1, error))
             return false;
     }
-    return !delivery->cuts || cut(delivery, stored, name, task, error);
+    return !delivery->cuts ||
+           timeline_cut(stored, delivery->cuts, name, delivery->only, task, error);
 }
 
 typedef struct {
@@ -291,8 +197,7 @@ bool delivery_all(const Delivery *delivery, StoredTimeline *const *stored, size_
     if (delivery->cuts)
         call_note(call, "the audio is in %s", delivery->cuts);
     if (delivery->folder) {
-        call_note(call, "wrote %zu label file%s under %s", count, count == 1 ? "" : "s",
-                  delivery->folder);
+        call_note(call, "wrote %zu label file%s under %s", count, plural(count), delivery->folder);
         return true;
     }
     if (delivery->format)

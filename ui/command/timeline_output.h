@@ -40,16 +40,3 @@ enum { SPANS_WITH_STATE = 1, SPANS_ROUNDED = 2 };
 /* file, start, end, label, confidence, and state if that is asked for or any span is reviewed */
 Table *spans_table(StoredTimeline *const *stored, size_t count, unsigned flags);
 unsigned call_spans_flags(const Call *call); /* rounded, if a person will read them */
-
-/* Sets the name that tables and label files give the recording. */
-void stored_timeline_name(StoredTimeline *stored, const char *name);
-
-/* `path` from `directory` down if it lies under it, else whole; it points into `path`. */
-const char *path_below(const char *path, const char *directory);
-
-/* Applies path_below to the files of a timeline_list. */
-void timeline_list_shorten(Table *list, const char *directory);
-
-/* A path as stored timelines have it: absolute, and without links but for the file itself, which
- * may be one of a folder of links. The caller frees it. */
-char *path_resolve(const char *path);

@@ -3,6 +3,7 @@
 
 #include "ui/command/stored.h"
 #include "ui/command/timeline_figure.h"
+#include "ui/command/timeline_operands.h"
 #include "ui/command/timeline_output.h"
 #include "ui/tui/bench.h"
 #include "ui/tui/draw.h"
