@@ -17,7 +17,8 @@ void plane_init(Plane *plane, const Bases *bases, const Overlap *overlaps, int t
                      .tile = tile,
                      .scratch = cpu_floats(
                          2 * (size_t)MAX(bases->longest_hop, MDCT_BATCH * LONGEST_BATCHED_HOP)),
-                     .unmerged = g_array_new(false, false, sizeof(Atom))};
+                     .unmerged = g_array_new(false, false, sizeof(Atom)),
+                     .ranks = g_array_new(false, false, sizeof(uint16_t))};
     for (int scale = 0; scale < bases->count; scale++) {
         const int hop = bases->scales[scale].hop;
         const int band = MAX(hop / BANDS, NARROWEST_BAND);
@@ -33,8 +34,9 @@ void plane_init(Plane *plane, const Bases *bases, const Overlap *overlaps, int t
 void plane_clear(Plane *plane)
 {
     free(plane->scratch);
-    g_free(plane->heap.items);
+    g_free(plane->found.items);
     g_array_unref(plane->unmerged);
+    g_array_unref(plane->ranks);
 }
 
 static int tiles_for(const Plane *plane, size_t samples)
@@ -127,40 +129,6 @@ float plane_highest_ceiling(const Plane *plane)
     return plane->maths->peak(plane->ceilings, ceiling_count(plane));
 }
 
-/* Magnitudes order as their bit patterns do, and integers compare without a branch. */
-static inline int32_t rank(const Candidate *candidate)
-{
-    int32_t bits;
-    memcpy(&bits, &candidate->magnitude, sizeof bits);
-    return bits;
-}
-
-static void sift_down(Candidates *heap, size_t at)
-{
-    Candidate *items = heap->items;
-    const Candidate moved = items[at];
-    const size_t count = heap->count;
-    for (size_t child; (child = 2 * at + 1) < count; at = child) {
-        child += rank(&items[MIN(child + 1, count - 1)]) > rank(&items[child]);
-        if (rank(&items[child]) <= rank(&moved))
-            break;
-        items[at] = items[child];
-    }
-    items[at] = moved;
-}
-
-static void heapify(Candidates *heap)
-{
-    for (size_t at = heap->count / 2; at-- > 0;)
-        sift_down(heap, at);
-}
-
-static void drop_top(Candidates *heap)
-{
-    heap->items[0] = heap->items[--heap->count];
-    sift_down(heap, 0);
-}
-
 /* A candidate's coefficient and the ceiling of its cell. */
 typedef struct {
     int scale, frame, bin;
@@ -194,42 +162,91 @@ static inline Atom take(Plane *plane, Spot spot)
 
 static void return_candidates(const Plane *plane)
 {
-    for (size_t i = 0; i < plane->heap.count; i++) {
-        const Spot spot = locate(plane, plane->heap.items[i]);
+    for (size_t i = 0; i < plane->found.count; i++) {
+        const Spot spot = locate(plane, plane->found.items[i]);
         *spot.ceiling = MAX(*spot.ceiling, fabsf(*spot.value));
     }
 }
 
-static void take_from_tiles(Plane *plane, int first, int end, float level, size_t most,
-                            GArray *taken)
+static const Candidate *largest(const Candidates *found)
 {
-    Candidates *heap = &plane->heap;
-    heap->count = 0;
-    plane->kernels->scan(plane, first, end, level, heap);
-    heapify(heap);
-    unsigned count = taken->len;
-    g_array_set_size(taken, count + (unsigned)MIN(heap->count, most));
-    /* One that has shrunk was written by `remove`, so its ceiling covers it already. */
-    while (heap->count > 0 && count < taken->len) {
-        const Spot spot = locate(plane, *heap->items);
-        const float amplitude = *spot.value;
-        if (fabsf(amplitude) < level) {
-            drop_top(heap);
-        } else if (fabsf(amplitude) < heap->items->magnitude) {
-            heap->items->magnitude = fabsf(amplitude);
-            sift_down(heap, 0);
-        } else {
-            drop_top(heap);
-            g_array_index(taken, Atom, count++) = take(plane, spot);
-        }
-    }
-    g_array_set_size(taken, count);
+    const Candidate *top = found->items, *end = top + found->count;
+    for (const Candidate *next = top; next < end; next++)
+        top = fabsf(next->magnitude) > fabsf(top->magnitude) ? next : top;
+    return top;
+}
+
+static Candidates *find_candidates(Plane *plane, int first, int end, float level)
+{
+    plane->found.count = 0;
+    plane->kernels->scan(plane, first, end, level, &plane->found);
+    return &plane->found;
+}
+
+void plane_take_largest(Plane *plane, float level, GArray *taken)
+{
+    const Candidates *found = find_candidates(plane, 0, plane->tiles, level);
+    if (found->count == 0)
+        return;
+    const Atom atom = take(plane, locate(plane, *largest(found)));
+    g_array_append_val(taken, atom);
     return_candidates(plane);
 }
 
-void plane_take(Plane *plane, float level, size_t most, GArray *taken)
+/* Sorting candidates exactly would cost a tenth of the time, for an order that the errors of
+ * `remove` blur anyway. So they are filed by grade: half a percent apart near the level, and wider
+ * apart far above it. */
+enum { GRADES = 64 };
+
+static inline int grade_of(float magnitude, float level)
 {
-    take_from_tiles(plane, 0, plane->tiles, level, most, taken);
+    const float ratio = level / magnitude, square = ratio * ratio;
+    return (int)((GRADES - 1) * (1 - square * square));
+}
+
+/* A stack of candidates for each grade, linked through the candidates. */
+typedef struct {
+    uint64_t filled; /* a bit for each grade that has any */
+    int32_t tops[GRADES];
+} Grades;
+
+static inline void file_candidate(Grades *grades, int grade, Candidate *items, int32_t index)
+{
+    items[index].below = grades->filled >> grade & 1 ? grades->tops[grade] : -1;
+    grades->tops[grade] = index;
+    grades->filled |= UINT64_C(1) << grade;
+}
+
+/* One that has shrunk was written by `remove`, so its ceiling covers it already. */
+static void take_from_tiles(Plane *plane, int first, int end, float level, GArray *taken)
+{
+    const Candidates *found = find_candidates(plane, first, end, level);
+    Candidate *items = found->items;
+    Grades grades = {0};
+    for (size_t i = 0; i < found->count; i++)
+        file_candidate(&grades, grade_of(items[i].magnitude, level), items, (int32_t)i);
+    unsigned count = taken->len;
+    g_array_set_size(taken, count + (unsigned)found->count);
+    while (grades.filled) {
+        const int grade = GRADES - 1 - __builtin_clzll(grades.filled);
+        const int32_t index = grades.tops[grade];
+        grades.tops[grade] = items[index].below;
+        grades.filled ^= (uint64_t)(items[index].below < 0) << grade;
+        const Spot spot = locate(plane, items[index]);
+        const float magnitude = fabsf(*spot.value);
+        if (magnitude < level)
+            continue;
+        if (grade_of(magnitude, level) < grade)
+            file_candidate(&grades, grade_of(magnitude, level), items, index);
+        else
+            g_array_index(taken, Atom, count++) = take(plane, spot);
+    }
+    g_array_set_size(taken, count);
+}
+
+void plane_take(Plane *plane, float level, GArray *taken)
+{
+    take_from_tiles(plane, 0, plane->tiles, level, taken);
 }
 
 /* Whether taking one changes the other by much. */
@@ -245,10 +262,10 @@ static bool are_rivals(Atom a, Atom b)
 static void verify_frame(Plane *plane, Spot spot, const float *signal)
 {
     plane->kernels->fill(plane, spot.scale, spot.frame, spot.frame + 1, signal - plane->tile);
-    for (size_t i = 0; i < plane->heap.count; i++) {
-        const Spot other = locate(plane, plane->heap.items[i]);
+    for (size_t i = 0; i < plane->found.count; i++) {
+        const Spot other = locate(plane, plane->found.items[i]);
         if (other.scale == spot.scale && other.frame == spot.frame)
-            plane->heap.items[i].magnitude = -fabsf(*other.value);
+            plane->found.items[i].magnitude = -fabsf(*other.value);
     }
 }
 
@@ -259,8 +276,8 @@ static const Candidate *find_doubtful(const Plane *plane, Candidate top, float d
     const float rival = fabsf(top.magnitude) / doubt;
     const float tie = fabsf(top.magnitude) * (1 - 1 / (float)(atoms + 50));
     const Atom best = atom_at(plane, locate(plane, top));
-    for (size_t i = 0; i < plane->heap.count; i++) {
-        const Candidate *other = &plane->heap.items[i];
+    for (size_t i = 0; i < plane->found.count; i++) {
+        const Candidate *other = &plane->found.items[i];
         if (other->magnitude >= tie ||
             (other->magnitude >= rival && are_rivals(best, atom_at(plane, locate(plane, *other)))))
             return other;
@@ -270,13 +287,9 @@ static const Candidate *find_doubtful(const Plane *plane, Candidate top, float d
 
 void plane_take_verified(Plane *plane, float level, float doubt, const float *signal, GArray *taken)
 {
-    Candidates *found = &plane->heap;
-    found->count = 0;
-    plane->kernels->scan(plane, 0, plane->tiles, level, found);
+    const Candidates *found = find_candidates(plane, 0, plane->tiles, level);
     while (found->count > 0) {
-        const Candidate *top = found->items, *end = top + found->count;
-        for (const Candidate *next = top; next < end; next++)
-            top = fabsf(next->magnitude) > fabsf(top->magnitude) ? next : top;
+        const Candidate *top = largest(found);
         if (fabsf(top->magnitude) < level * doubt)
             break;
         const Candidate *doubtful = find_doubtful(plane, *top, doubt, taken->len);
@@ -290,22 +303,35 @@ void plane_take_verified(Plane *plane, float level, float doubt, const float *si
     return_candidates(plane);
 }
 
-/* Each of the heap's places is that of a run of `unmerged`, which ends with an atom of no window.
- */
-static void merge_runs(const GArray *unmerged, Candidates *runs, size_t atoms, GArray *taken)
+/* Notes where in the merged order the atoms from `first` belong: by step, then by grade. An atom
+ * that grew keeps the rank of the one before it, so a tile's atoms stay in their order. */
+static void rank_atoms(Plane *plane, unsigned first, int step, float level)
 {
-    size_t at = taken->len;
-    g_array_set_size(taken, taken->len + (unsigned)atoms);
-    heapify(runs);
-    while (runs->count > 0) {
-        const Atom *atom = &g_array_index(unmerged, Atom, runs->items->place++);
-        g_array_index(taken, Atom, at++) = *atom;
-        runs->items->magnitude = fabsf(atom[1].amplitude);
-        if (atom[1].window)
-            sift_down(runs, 0);
-        else
-            drop_top(runs);
+    g_array_set_size(plane->ranks, plane->unmerged->len);
+    int grade = GRADES - 1;
+    for (unsigned i = first; i < plane->unmerged->len; i++) {
+        const float magnitude = fabsf(g_array_index(plane->unmerged, Atom, i).amplitude);
+        grade = MIN(grade, grade_of(magnitude, level));
+        g_array_index(plane->ranks, uint16_t, i) = (uint16_t)((step + 1) * GRADES - 1 - grade);
     }
+}
+
+/* A counting sort. */
+static void merge_by_rank(const Plane *plane, int steps, GArray *taken, size_t *ends)
+{
+    const unsigned count = plane->unmerged->len;
+    g_autofree unsigned *places = g_new0(unsigned, steps *GRADES + 1);
+    places[0] = taken->len;
+    for (unsigned i = 0; i < count; i++)
+        places[g_array_index(plane->ranks, uint16_t, i) + 1]++;
+    for (int rank = 0; rank < steps * GRADES; rank++)
+        places[rank + 1] += places[rank];
+    for (int step = 0; step < steps; step++)
+        ends[step] = places[(step + 1) * GRADES];
+    g_array_set_size(taken, taken->len + count);
+    for (unsigned i = 0; i < count; i++)
+        g_array_index(taken, Atom, places[g_array_index(plane->ranks, uint16_t, i)]++) =
+            g_array_index(plane->unmerged, Atom, i);
 }
 
 /* A tile's atoms reach less than halfway into the next tile. So a tile can go down to a level as
@@ -313,12 +339,6 @@ static void merge_runs(const GArray *unmerged, Candidates *runs, size_t atoms, G
 void plane_sweep(Plane *plane, const float *levels, int level_count, const Progress *progress,
                  GArray *taken, size_t *ends)
 {
-    g_autofree Candidate *items = g_new(Candidate, level_count * plane->tiles);
-    g_autofree Candidates *runs = g_new0(Candidates, level_count);
-    for (int step = 0; step < level_count; step++) {
-        runs[step].items = items + step * plane->tiles;
-        ends[step] = 0;
-    }
     GArray *unmerged = g_array_set_size(plane->unmerged, 0);
     for (int front = 0; front < plane->tiles + level_count - 1; front++) {
         if (progress && progress_cancelled(progress))
@@ -326,18 +346,9 @@ void plane_sweep(Plane *plane, const float *levels, int level_count, const Progr
         for (int step = MAX(front - plane->tiles + 1, 0); step <= front && step < level_count;
              step++) {
             const unsigned first = unmerged->len;
-            take_from_tiles(plane, front - step, front - step + 1, levels[step], SIZE_MAX,
-                            unmerged);
-            if (unmerged->len == first)
-                continue;
-            ends[step] += unmerged->len - first;
-            g_array_append_vals(unmerged, &(Atom){0}, 1);
-            runs[step].items[runs[step].count++] =
-                (Candidate){fabsf(g_array_index(unmerged, Atom, first).amplitude), first};
+            take_from_tiles(plane, front - step, front - step + 1, levels[step], unmerged);
+            rank_atoms(plane, first, step, levels[step]);
         }
     }
-    for (int step = 0; step < level_count; step++) {
-        merge_runs(unmerged, &runs[step], ends[step], taken);
-        ends[step] = taken->len;
-    }
+    merge_by_rank(plane, level_count, taken, ends);
 }

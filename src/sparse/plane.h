@@ -29,6 +29,7 @@ typedef struct Plane Plane;
 typedef struct {
     float magnitude;
     uint32_t place; /* (frame · hop + bin) << SCALE_BITS | scale */
+    int32_t below;  /* while it waits its turn: the next candidate of its grade, or −1 */
 } Candidate;
 
 enum { SCALE_BITS = 4 };
@@ -62,8 +63,8 @@ struct Plane {
     int tile, tiles; /* samples in a tile; the signal's tiles, and one more on each side */
     float *ceilings; /* those of every layer */
     float *scratch;  /* for the MDCT */
-    Candidates heap;
-    GArray *unmerged; /* Atom */
+    Candidates found;
+    GArray *unmerged, *ranks; /* a sweep's Atoms, and a uint16_t for each */
 };
 
 /* Without `overlaps`, taking an atom leaves the other scales for the caller to transform again. */
@@ -84,9 +85,12 @@ void plane_refresh(Plane *plane, const float *signal);
 
 float plane_highest_ceiling(const Plane *plane);
 
-/* Takes out up to `most` atoms of magnitude `level` or more, largest first, and appends them to
- * `taken`. One that shrinks meanwhile goes back or is dropped; one that grows may be missed. */
-void plane_take(Plane *plane, float level, size_t most, GArray *taken);
+/* Takes out the largest atom, if it reaches `level`, and appends it to `taken`. */
+void plane_take_largest(Plane *plane, float level, GArray *taken);
+
+/* The same for all that reach `level`, largest first to half a percent. One that shrinks meanwhile
+ * goes back or is dropped; one that grows may be missed. */
+void plane_take(Plane *plane, float level, GArray *taken);
 
 /* Takes out the largest atom, unless it is less than `doubt` times `level`. The frames of that
  * atom, of those that tie with it, and of those that overlap it and are within that factor, are

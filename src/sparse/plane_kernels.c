@@ -79,27 +79,58 @@ static void wipe(Plane *plane, int scale, int first, int end)
     }
 }
 
-/* Appends the cell's candidates, and returns the peak of the rest. */
-static inline float scan_cell(const Layer *layer, int scale, int slice, int band, float threshold,
-                              Candidates *found)
+/* A cell is whole runs of NARROWEST_BAND coefficients, in pieces of SMALLEST_CELL. */
+enum { RUNS = SMALLEST_CELL / NARROWEST_BAND };
+
+/* The frame and bin at which the cell with ceiling number `cell` starts. */
+static inline Patch cell_corner(const Layer *layer, int cell)
 {
-    const int width = 1 << layer->band_bits, size = width << layer->slice_bits;
-    const int frame = slice << layer->slice_bits, bin = band * width;
-    const float *corner = layer_row(layer, frame) + bin;
+    return (Patch){.first = cell / BANDS << layer->slice_bits,
+                   .low = cell % BANDS << layer->band_bits};
+}
+
+static inline int cell_size(const Layer *layer)
+{
+    return 1 << (layer->band_bits + layer->slice_bits);
+}
+
+/* How far from its corner the cell's coefficient `i` lies. */
+static inline int cell_offset(const Layer *layer, int i)
+{
+    return i + (i >> layer->band_bits) * (layer->stride - (1 << layer->band_bits));
+}
+
+static inline float cell_peak(const Layer *layer, int cell, const int offsets[RUNS])
+{
+    enum { TOGETHER = 4 };
+    const Patch corner = cell_corner(layer, cell);
+    const float *piece = layer_row(layer, corner.first) + corner.low;
+    Vec peaks[TOGETHER] = {{0}};
+    for (const float *end = piece + cell_size(layer); piece < end; piece += SMALLEST_CELL)
+        foreach (run, RUNS)
+            foreach (v, NARROWEST_BAND / LANES)
+                peaks[run % TOGETHER] =
+                    louder(peaks[run % TOGETHER], vec_load(piece + offsets[run] + v * LANES));
+    return vec_peak(vec_max(vec_max(peaks[0], peaks[1]), vec_max(peaks[2], peaks[3])));
+}
+
+/* Appends the cell's candidates, and returns the peak of the rest. */
+static inline float search_cell(const Layer *layer, int scale, int cell, const int offsets[RUNS],
+                                float threshold, Candidates *found)
+{
+    const Patch corner = cell_corner(layer, cell);
+    const float *piece = layer_row(layer, corner.first) + corner.low;
     const Vec bar = vec_all(threshold);
     Vec peaks = {0};
-    for (int start = 0; start < size; start += SMALLEST_CELL) {
+    for (int start = 0; start < cell_size(layer); start += SMALLEST_CELL, piece += SMALLEST_CELL) {
         /* Hits are rare and come at random, so they are only noted here, without a branch. */
-        uint16_t hits[SMALLEST_CELL / NARROWEST_BAND];
+        uint16_t hits[RUNS];
         unsigned runs = 0;
-        foreach (run, SMALLEST_CELL / NARROWEST_BAND) {
-            const int i = start + run * NARROWEST_BAND;
-            const float *values = corner + i + (i >> layer->band_bits) * (layer->stride - width);
+        foreach (run, RUNS) {
             unsigned bits = 0;
-#pragma GCC unroll 4
-            for (int lane = 0; lane < NARROWEST_BAND; lane += LANES) {
-                const Vec magnitudes = vec_abs(vec_load(values + lane));
-                bits |= vec_at_least(magnitudes, bar) << lane;
+            foreach (v, NARROWEST_BAND / LANES) {
+                const Vec magnitudes = vec_abs(vec_load(piece + offsets[run] + v * LANES));
+                bits |= vec_at_least(magnitudes, bar) << v * LANES;
                 peaks = vec_max(peaks, vec_where(magnitudes < bar, magnitudes));
             }
             hits[run] = (uint16_t)bits;
@@ -109,39 +140,61 @@ static inline float scan_cell(const Layer *layer, int scale, int slice, int band
             const int run = __builtin_ctz(runs);
             for (unsigned bits = hits[run]; bits; bits &= bits - 1) {
                 const int i = start + run * NARROWEST_BAND + __builtin_ctz(bits);
-                const int down = i >> layer->band_bits, across = i & (width - 1);
-                const int place = (frame + down) * layer->hop + bin + across;
+                const int place = (corner.first + (i >> layer->band_bits)) * layer->hop +
+                                  corner.low + (i & ((1 << layer->band_bits) - 1));
                 found->items[found->count++] =
-                    (Candidate){fabsf(corner[down * layer->stride + across]),
-                                (uint32_t)(place << SCALE_BITS | scale)};
+                    (Candidate){fabsf(piece[offsets[run] + __builtin_ctz(bits)]),
+                                (uint32_t)(place << SCALE_BITS | scale), 0};
             }
         }
     }
     return vec_peak(peaks);
 }
 
+/* Most ceilings that reach the threshold are out of date. So all are first lowered to the truth,
+ * which takes no branch and lets the cells' cache misses overlap. */
+static void scan_cells(const Layer *shared, int scale, int *cells, int count, float threshold,
+                       Candidates *found)
+{
+    const Layer layer = *shared;
+    int offsets[RUNS], reaching = 0;
+    foreach (run, RUNS)
+        offsets[run] = cell_offset(&layer, run * NARROWEST_BAND);
+    for (int i = 0; i < count; i++) {
+        const int cell = cells[reaching] = cells[i];
+        layer.ceilings[cell] = cell_peak(&layer, cell, offsets);
+        reaching += layer.ceilings[cell] >= threshold;
+    }
+    const size_t room = found->count + (size_t)(reaching * cell_size(&layer));
+    if (room > found->capacity) {
+        found->capacity = 2 * room;
+        found->items = g_renew(Candidate, found->items, found->capacity);
+    }
+    for (int i = 0; i < reaching; i++)
+        layer.ceilings[cells[i]] = search_cell(&layer, scale, cells[i], offsets, threshold, found);
+}
+
 static void scan(Plane *plane, int first, int end, float threshold, Candidates *found)
 {
-    enum { SLICES = 64 / BANDS }; /* whose bands fit one word */
+    enum { WORD = 64, SLICES = WORD / BANDS }; /* whose bands fit one word */
     for (int scale = 0; scale < plane->bases->count; scale++) {
-        const Layer layer = plane->layers[scale];
-        const int bits = layer.tile_bits - layer.slice_bits;
+        const Layer *layer = &plane->layers[scale];
+        const int bits = layer->tile_bits - layer->slice_bits;
+        int cells[2 * WORD], count = 0;
         for (int slice = first << bits; slice < end << bits; slice += SLICES) {
-            float *ceilings = layer_ceilings(&layer, slice);
-            uint64_t cells = 0;
+            const float *ceilings = layer_ceilings(layer, slice);
+            uint64_t word = 0;
             for (int i = 0; i < MIN(SLICES, (end << bits) - slice); i++)
-                cells |= (uint64_t)bands_reaching(ceilings + i * BANDS, threshold) << i * BANDS;
-            for (; cells; cells &= cells - 1) {
-                const int cell = __builtin_ctzll(cells);
-                const size_t room = found->count + (1U << (layer.band_bits + layer.slice_bits));
-                if (room > found->capacity) {
-                    found->capacity = 2 * room;
-                    found->items = g_renew(Candidate, found->items, found->capacity);
-                }
-                ceilings[cell] =
-                    scan_cell(&layer, scale, slice + cell / BANDS, cell % BANDS, threshold, found);
+                word |= (uint64_t)bands_reaching(ceilings + i * BANDS, threshold) << i * BANDS;
+            for (; word; word &= word - 1)
+                cells[count++] = slice * BANDS + __builtin_ctzll(word);
+            if (count > WORD) {
+                scan_cells(layer, scale, cells, count, threshold, found);
+                count = 0;
             }
         }
+        if (count)
+            scan_cells(layer, scale, cells, count, threshold, found);
     }
 }
 
@@ -254,7 +307,7 @@ static inline Vec far_down(const Overlap *overlap, const Layer *layer, Patch pat
     const Shifted b = shift_down(overlap, mirror(atom, layer->hop * r), patch.low);
     const Vec own = a.weight * vec_load(a.rows) * (float)M_SQRT1_2;
     const Vec other = b.weight * vec_load(b.rows) * (float)M_SQRT1_2;
-    const VecInt j = vec_lane_numbers(); /* the signs repeat every four bins */
+    const VecInt j = vec_lane_numbers() + patch.low;
     const Vec with_cos = (own + other) * __builtin_convertvector(((j + 1) & 2) - 1, Vec);
     const Vec with_sin = (own - other) * __builtin_convertvector(1 - (j & 2), Vec);
 
@@ -278,6 +331,10 @@ static inline void remove_from_shorter(const Layer *shared, const Overlap *overl
     const int centre = centre_down(overlap, atom.bin);
     const bool mirrored = centre < REACH || centre + REACH > layer.hop;
     Patch patch = bins_around(centre, overlap->reach, layer.hop);
+    if (patch.high - patch.low > SPAN) {
+        patch.low = CLAMP(centre - REACH, 0, layer.hop - SPAN);
+        patch.high = patch.low + SPAN;
+    }
     patch.first = MAX(origin - r / 2 - edge, 0);
     patch.end = MIN(origin + 3 * r / 2 + edge, layer.frames);
     Vec peaks = {0};

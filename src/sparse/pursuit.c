@@ -271,7 +271,7 @@ static void take_maximum(Pursuit *pursuit)
 {
     Plane *plane = &pursuit->plane;
     const size_t before = pursuit->atoms->len;
-    plane_take(plane, pursuit->level, 1, pursuit->atoms);
+    plane_take_largest(plane, pursuit->level, pursuit->atoms);
     if (pursuit->atoms->len == before)
         pursuit->level = FINE_STEP * plane_highest_ceiling(plane);
     if (pursuit->plan->exact && pursuit->atoms->len > before) {
@@ -305,7 +305,7 @@ static void take_step(Pursuit *pursuit)
     pursuit->level = fminf(pursuit->level, plane_highest_ceiling(&pursuit->plane));
     pursuit->level *= before < FINE_ATOMS ? FINE_STEP : STEP;
     if (pursuit->level >= FLT_MIN)
-        plane_take(&pursuit->plane, pursuit->level, SIZE_MAX, pursuit->atoms);
+        plane_take(&pursuit->plane, pursuit->level, pursuit->atoms);
     mark_step(pursuit, pursuit->atoms->len);
     const bool outgrows_cache = tiles > 4;
     const bool busy = pursuit->atoms->len - before >= (size_t)tiles;
