@@ -38,7 +38,8 @@ void task_finish(Task *task);
 bool task_check(const Task *task, GError **error);
 
 /* Runs items 0 … count−1 and spreads the rest of the task's share over them. Stops early when an
- * item fails or the work is cancelled; of several errors, that of the lowest item is kept. */
+ * item fails or the work is cancelled; of several errors, that of the lowest item is kept. Item 0
+ * runs on the calling thread. */
 typedef bool ItemFn(Task *task, size_t item, void *data, GError **error);
 bool task_for(Task *task, size_t count, ItemFn *run, void *data, GError **error);
 

@@ -39,7 +39,9 @@ typedef struct {
     Buffer now, ahead;
     int64_t next, covered; /* the next frame's start, and the last one's end or −1 */
     float swing;
-    GArray *slots;
+    GArray *slots, *done; /* the frames of `now`, and those of the batch before */
+    BatchFn *deliver;
+    void *data;
 } Run;
 
 Framer *framer_new(const Settings *settings, const Dictionary *dictionary)
@@ -136,12 +138,36 @@ static void add_places(const Run *run, const Slot *slot, const Frame *frame, GAr
     }
 }
 
-/* Item 0 decodes, so that decoding overlaps the analysis of the batch before. */
+static void empty_slots(const Run *run, GArray *slots)
+{
+    for (size_t s = 0; s < slots->len; s++) {
+        Features **outputs = g_array_index(slots, Slot, s).outputs;
+        for (size_t r = 0; r < run->request_count; r++)
+            features_free(outputs[r]);
+        g_free(outputs);
+    }
+    g_array_set_size(slots, 0);
+}
+
+static bool deliver_done(Run *run, GError **error)
+{
+    const Slot *slots = (const Slot *)(void *)run->done->data;
+    for (size_t s = 1; s < run->done->len; s++)
+        for (size_t r = 0; r < run->request_count; r++)
+            features_append(slots[0].outputs[r], slots[s].outputs[r], 0,
+                            slots[s].outputs[r]->rows->count);
+    const bool delivered = run->done->len == 0 || run->deliver(run->data, slots[0].outputs, error);
+    empty_slots(run, run->done);
+    return delivered;
+}
+
+/* Item 0 does all that must go in order, while other threads analyse this batch: it delivers the
+ * batch before, and decodes the next. */
 static bool work(Task *task, size_t item, void *data, GError **error)
 {
     Run *run = data;
     if (item == 0)
-        return run->now.last || read_ahead(run, error);
+        return deliver_done(run, error) && (run->now.last || read_ahead(run, error));
     const Slot *slot = &g_array_index(run->slots, Slot, item - 1);
     const float *samples = run->now.samples + (slot->start - run->now.first);
     g_autoptr(Frame) frame = frame_take(run->analyser, samples, slot->count, task);
@@ -155,26 +181,7 @@ static bool work(Task *task, size_t item, void *data, GError **error)
     return task_check(task, error); /* a cancelled analysis gives rows that must not be kept */
 }
 
-/* Delivers the slots' rows if `wanted`, and empties the slots. */
-static bool flush(Run *run, bool wanted, BatchFn *deliver, void *data, GError **error)
-{
-    Slot *slots = (Slot *)(void *)run->slots->data;
-    const size_t count = run->slots->len;
-    for (size_t s = 1; wanted && s < count; s++)
-        for (size_t r = 0; r < run->request_count; r++)
-            features_append(slots[0].outputs[r], slots[s].outputs[r], 0,
-                            slots[s].outputs[r]->rows->count);
-    const bool done = wanted && (count == 0 || deliver(data, slots[0].outputs, error));
-    for (size_t s = 0; s < count; s++) {
-        for (size_t r = 0; r < run->request_count; r++)
-            features_free(slots[s].outputs[r]);
-        g_free(slots[s].outputs);
-    }
-    g_array_set_size(run->slots, 0);
-    return done;
-}
-
-static bool run_batches(Run *run, BatchFn *deliver, void *data, Task *task, GError **error)
+static bool run_batches(Run *run, Task *task, GError **error)
 {
     if (!read_ahead(run, error))
         return false;
@@ -189,11 +196,13 @@ static bool run_batches(Run *run, BatchFn *deliver, void *data, Task *task, GErr
         plan_frames(run);
         const bool blind = run->stream->expected_samples == 0 && !run->now.last;
         Task part = task_part(task, blind ? 0 : left * share);
-        const bool worked = task_for(&part, run->slots->len + 1, work, run, error);
-        if (!flush(run, worked, deliver, data, error))
+        if (!task_for(&part, run->slots->len + 1, work, run, error))
             return false;
+        GArray *emptied = run->done;
+        run->done = run->slots;
+        run->slots = emptied;
     }
-    return true;
+    return deliver_done(run, error);
 }
 
 bool framer_run(Framer *framer, const Request *requests, size_t count, Stream *stream,
@@ -202,6 +211,7 @@ bool framer_run(Framer *framer, const Request *requests, size_t count, Stream *s
     const Settings *settings = analyser_settings(framer->analyser);
     const int64_t span = settings_int(settings, SETTING_SPAN);
     g_autoptr(GArray) slots = g_array_new(false, false, sizeof(Slot));
+    g_autoptr(GArray) done = g_array_new(false, false, sizeof(Slot));
     Run run = {.analyser = framer->analyser,
                .requests = requests,
                .request_count = count,
@@ -211,7 +221,10 @@ bool framer_run(Framer *framer, const Request *requests, size_t count, Stream *s
                .hop = span / 2,
                .batch = (size_t)MAX(4 * span, MIN(BATCH_SAMPLES, MOST_BATCH_FRAMES * span)),
                .covered = -1,
-               .slots = slots};
+               .slots = slots,
+               .done = done,
+               .deliver = deliver,
+               .data = data};
     if (requests[0].set->short_frames) {
         run.short_frame = settings_int(settings, SETTING_FRAME);
         run.span = run.hop = span - span % run.short_frame;
@@ -222,7 +235,9 @@ bool framer_run(Framer *framer, const Request *requests, size_t count, Stream *s
         memory = g_new(float, 2 * capacity);
     run.now.samples = memory;
     run.ahead.samples = memory + capacity;
-    const bool done = run_batches(&run, deliver, data, task, error);
+    const bool finished = run_batches(&run, task, error);
+    empty_slots(&run, slots);
+    empty_slots(&run, done);
     shelf_put(framer->buffers, memory);
-    return done;
+    return finished;
 }
