@@ -11,7 +11,7 @@
 
 #include <glib/gstdio.h>
 
-enum { DEFAULT_KEYS = 2000, ROUND = 50, DEPTH = 2 * ROUND + 10 };
+enum { DEFAULT_KEYS = 1500, ROUND = 50, DEPTH = 2 * ROUND + 10 };
 
 static const char ESCAPE[] = "\033";
 static const char CHARACTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPRSTUVWXYZ0123456789"

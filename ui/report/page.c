@@ -1,6 +1,7 @@
 /* The layout of a figure on paper, with its axes and legends. */
 #include "ui/report/page.h"
 
+#include "src/base/path.h"
 #include "src/base/staged.h"
 
 #include <string.h>
@@ -37,9 +38,8 @@ static bool kind_of_path(const char *path, PaperKind *kind)
 {
     static const char *const EXTENSIONS[] = {
         [PAPER_PNG] = ".png", [PAPER_SVG] = ".svg", [PAPER_PDF] = ".pdf"};
-    const char *extension = strrchr(path, '.');
-    for (size_t i = 0; extension && i < G_N_ELEMENTS(EXTENSIONS); i++)
-        if (!g_ascii_strcasecmp(extension, EXTENSIONS[i])) {
+    for (size_t i = 0; i < G_N_ELEMENTS(EXTENSIONS); i++)
+        if (path_has_extension(path, EXTENSIONS[i])) {
             *kind = (PaperKind)i;
             return true;
         }

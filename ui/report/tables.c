@@ -1,6 +1,7 @@
 /* The formats for other programs: CSV, JSON, Markdown and LaTeX. */
 #include "ui/report/tables.h"
 
+#include "src/base/path.h"
 #include "src/formats/csv.h"
 #include "ui/report/text.h"
 
@@ -24,9 +25,8 @@ bool table_format_named(const char *name, TableFormat *format, GError **error)
 
 bool table_format_of_path(const char *path, TableFormat *format)
 {
-    const char *extension = strrchr(path, '.');
-    for (int i = 0; extension && EXTENSIONS[i]; i++)
-        if (!g_ascii_strcasecmp(extension, EXTENSIONS[i])) {
+    for (int i = 0; EXTENSIONS[i]; i++)
+        if (path_has_extension(path, EXTENSIONS[i])) {
             *format = (TableFormat)i;
             return true;
         }

@@ -1,6 +1,7 @@
 /* A file browser with a preview, for choosing a dataset or a recording. */
 #include "ui/tui/bench_private.h"
 
+#include "src/base/path.h"
 #include "src/formats/listing.h"
 #include "ui/tui/draw.h"
 #include "ui/tui/preview.h"
@@ -91,8 +92,7 @@ static EntryKind kind_of(const char *path, bool datasets)
         return ENTRY_FOLDER;
     if (listing_is_audio_name(path))
         return ENTRY_AUDIO;
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    const bool table = g_str_has_suffix(lower, ".csv") || g_str_has_suffix(lower, ".tsv");
+    const bool table = path_has_extension(path, ".csv") || path_has_extension(path, ".tsv");
     return datasets && table ? ENTRY_MANIFEST : ENTRY_OTHER;
 }
 
