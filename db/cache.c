@@ -132,24 +132,34 @@ static GVariant *get(Store *store, Hash key)
     return look_up((Cache *)store, key, &bytes) ? pack_parse(bytes) : NULL;
 }
 
+bool cache_put_all(Cache *cache, const CacheEntry *entries, size_t count, GError **error)
+{
+    if (cache->mode != WORKSPACE_WRITE || count == 0)
+        return true;
+    pthread_mutex_lock(&cache->lock);
+    bool ok = connected(cache, error);
+    if (ok) {
+        sql_write(cache->sql);
+        for (size_t i = 0; i < count; i++) {
+            size_t size;
+            const void *bytes = g_bytes_get_data(entries[i].bytes, &size);
+            if (cache->uses->len && lacks_room(cache->sql, size))
+                write_uses(cache);
+            cache_add(cache->sql, entries[i].key, bytes, size, g_get_real_time());
+        }
+        ok = sql_end(cache->sql, error);
+    }
+    pthread_mutex_unlock(&cache->lock);
+    return ok;
+}
+
 static bool put(Store *store, Hash key, GVariant *value, GError **error)
 {
     Cache *cache = (Cache *)store;
     if (cache->mode != WORKSPACE_WRITE || g_variant_get_size(value) > LARGEST_VALUE)
         return true;
     g_autoptr(GBytes) bytes = pack_serialise(value);
-    const size_t size = g_bytes_get_size(bytes);
-    pthread_mutex_lock(&cache->lock);
-    bool ok = connected(cache, error);
-    if (ok) {
-        sql_write(cache->sql);
-        if (cache->uses->len && lacks_room(cache->sql, size))
-            write_uses(cache);
-        cache_add(cache->sql, key, g_bytes_get_data(bytes, NULL), size, g_get_real_time());
-        ok = sql_end(cache->sql, error);
-    }
-    pthread_mutex_unlock(&cache->lock);
-    return ok;
+    return cache_put_all(cache, &(CacheEntry){key, bytes}, 1, error);
 }
 
 Cache *cache_new(const char *path, WorkspaceMode mode, bool exists)

@@ -12,6 +12,14 @@ void cache_found_file(Cache *cache);
 void cache_free(Cache *cache);
 Store *cache_store(Cache *cache);
 
+typedef struct {
+    Hash key;
+    GBytes *bytes; /* from pack_serialise */
+} CacheEntry;
+
+/* As the store's `put`, with one commit for all. */
+bool cache_put_all(Cache *cache, const CacheEntry *entries, size_t count, GError **error);
+
 /* These work within the caller's transaction. Adding keeps to the cap. */
 void cache_add(Sql *sql, Hash key, const void *bytes, size_t size, int64_t used);
 void cache_trim(Sql *sql, int64_t most_bytes);

@@ -14,36 +14,42 @@ typedef struct {
     Roster *fresh;
     Roster *old;    /* as it is within the transaction */
     Member **heirs; /* for each old member, the fresh one that takes its place */
+    bool *scanned;  /* for each old origin, whether a fresh one does */
     size_t added, changed, moved, gone;
 } Update;
 
-static Origin *origin_with_id(const Roster *roster, int64_t id)
+static Hash key_of_id(int64_t id)
 {
-    for (size_t i = 0; i < roster->origins->len; i++)
-        if (roster_origin(roster, i)->id == id)
-            return roster_origin(roster, i);
-    return NULL;
+    return hash_number(hash_of("id"), (double)id);
 }
 
-static Origin *origin_like(const Roster *roster, const DatasetOrigin *given)
+static Hash key_of_given(const DatasetOrigin *given)
 {
-    for (size_t i = 0; i < roster->origins->len; i++) {
-        const DatasetOrigin *other = &roster_origin(roster, i)->given;
-        if (g_str_equal(other->path, given->path) && g_strcmp0(other->label, given->label) == 0 &&
-            g_strcmp0(other->match, given->match) == 0)
-            return roster_origin(roster, i);
+    const Hash key = hash_text(hash_of(given->path), given->label ? given->label : "");
+    return hash_text(key, given->match ? given->match : "");
+}
+
+/* Each origin under both of those keys. With a file for each, a dataset has thousands. */
+static GHashTable *index_origins(const Roster *roster)
+{
+    GHashTable *index = g_hash_table_new_full(hash_key_bucket, hash_key_equal, g_free, NULL);
+    for (size_t i = roster->origins->len; i-- > 0;) {
+        Origin *origin = roster_origin(roster, i);
+        const Hash keys[] = {key_of_id(origin->id), key_of_given(&origin->given)};
+        for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
+            g_hash_table_insert(index, g_memdup2(&keys[k], sizeof keys[k]), origin);
     }
-    return NULL;
+    return index;
 }
 
-static Origin *fresh_origin_of(const Update *update, const Member *old)
+static const Origin *find_origin(GHashTable *index, Hash key)
 {
-    return origin_with_id(update->fresh, roster_origin(update->old, old->origin)->id);
+    return g_hash_table_lookup(index, &key);
 }
 
 static bool is_affected(const Update *update, const Member *old)
 {
-    return update->force || fresh_origin_of(update, old);
+    return update->force || update->scanned[old->origin];
 }
 
 typedef enum { BY_BOTH, BY_SOUND, BY_NAME } Likeness;
@@ -158,13 +164,18 @@ static bool commit(Update *update, GError **error)
     Sql *sql = workspace_write(update->workspace);
     g_autoptr(Roster) old = roster_read(update->workspace, update->name);
     g_autofree Member **heirs = g_new0(Member *, old->members->len);
+    g_autofree bool *scanned = g_new0(bool, old->origins->len);
+    g_autoptr(GHashTable) index = index_origins(old);
     update->old = old;
     update->heirs = heirs;
+    update->scanned = scanned;
     for (size_t i = 0; i < update->fresh->origins->len; i++) {
         Origin *origin = roster_origin(update->fresh, i);
-        const Origin *same = origin_with_id(old, origin->id);
-        same = same ? same : origin_like(old, &origin->given);
+        const Origin *same = find_origin(index, key_of_id(origin->id));
+        same = same ? same : find_origin(index, key_of_given(&origin->given));
         origin->id = same ? same->id : 0;
+        if (same)
+            scanned[same - roster_origin(old, 0)] = true;
     }
     for (Likeness by = BY_BOTH; by <= BY_NAME; by++)
         match(update, by);
@@ -173,6 +184,7 @@ static bool commit(Update *update, GError **error)
     write_dataset(update, sql);
     update->old = NULL;
     update->heirs = NULL;
+    update->scanned = NULL;
     return sql_end(sql, error);
 }
 
@@ -206,10 +218,11 @@ static bool run_update(Update *update, const Roster *known, Task *task, GError *
     g_autoptr(Roster) stored = roster_load(update->workspace, update->name, error);
     if (!stored)
         return false;
+    g_autoptr(GHashTable) scanned = index_origins(fresh);
     for (size_t i = 0; i < stored->members->len; i++) {
         const Member *member = roster_member(stored, i);
         if (member->state == CLIP_UNREADABLE &&
-            origin_with_id(fresh, roster_origin(stored, member->origin)->id))
+            find_origin(scanned, key_of_id(roster_origin(stored, member->origin)->id)))
             progress_notice(task->progress, NOTICE_FAILURE, "%s", member->problem);
     }
     if (known->id)
@@ -228,18 +241,22 @@ bool dataset_add(Workspace *workspace, const char *name, const DatasetOrigin *or
     g_autoptr(Roster) known = roster_read(workspace, name), fresh = roster_new();
     if (!sql_end(sql, error))
         return false;
+    g_autoptr(GHashTable) index = index_origins(known);
+    g_autoptr(GHashTable) named = g_hash_table_new(hash_key_bucket, hash_key_equal);
+    g_autofree Hash *keys = g_new(Hash, count);
     for (size_t i = 0; i < count; i++) {
         g_autofree char *path = g_canonicalize_filename(origins[i].path, NULL);
         Origin origin = {.given = origins[i]};
         origin.given.path = roster_keep(fresh, path);
-        const Origin *same = origin_like(known, &origin.given);
+        keys[i] = key_of_given(&origin.given);
+        const Origin *same = find_origin(index, keys[i]);
         if (!same && known->origins->len && mode == ADD_SAME)
             return fail(error,
                         "there is already a dataset '%s', made from %s; --append adds to it, and "
                         "--force replaces it",
                         name, roster_origin(known, 0)->given.path);
         origin.id = same ? same->id : 0;
-        if (!origin_like(fresh, &origin.given))
+        if (g_hash_table_add(named, &keys[i]))
             g_array_append_val(fresh->origins, origin);
     }
     Update update = {workspace, name, mode == ADD_REPLACE, .fresh = fresh};

@@ -1,6 +1,6 @@
 /* Making datasets, and bringing them up to date with their files.
  *
- * Each file's survey is committed as it ends, so work that is cut off is not done again. The
+ * Files' surveys are committed on the way, so work that is cut off is not done again. The
  * dataset itself changes in one transaction at the end. A clip whose file has changed or moved
  * keeps its id, its relabel and its exclusion. A bad file gets a failure notice and stays as
  * unreadable. */

@@ -48,9 +48,3 @@ bool dataset_exclude(Workspace *workspace, const int64_t *clips, size_t count, b
                      GError **error);
 
 bool dataset_remove(Workspace *workspace, const char *name, GError **error);
-
-/* Surveys plain files in parallel, and decodes only those that are new or changed since the
- * workspace last saw them. Fills in each source's content. A file that fails gets a failure notice,
- * and a survey with a rate of 0. */
-bool files_survey(Workspace *workspace, Source *sources, Survey *surveys, size_t count, Task *task,
-                  GError **error);

@@ -1,25 +1,39 @@
 #include "db/files.h"
 
 #include "db/connection.h"
-#include "db/datasets.h"
+#include "src/base/pack.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #define SURVEY_TYPE "(ttdiisb)"
 
+/* A commit costs more than a short clip's survey, so surveys wait until they stand for this much
+ * work. That is what a kill may lose. */
+enum { MOST_UNSAVED_US = 100000 };
+
 typedef struct {
-    Store *store;
+    Cache *cache;
     struct stat workspace;
     FileCheck *checks;
-    GArray *firsts; /* size_t: the first check of each file */
+    GArray *firsts;       /* size_t: the first check of each file */
+    pthread_mutex_t lock; /* guards the rest */
+    GArray *unsaved;      /* CacheEntry, or NULL */
+    int64_t unsaved_us;
 } Checking;
 
 static Hash file_key(const Source *source)
 {
-    const Hash key = hash_text(hash_of("survey 1"), source->path);
-    return hash_number(hash_number(key, source->channel), source->track);
+    return hash_number(hash_number(hash_of(source->path), source->channel), source->track);
+}
+
+/* By the whole path, since files of one name in two folders may well share their size and times. */
+static Hash survey_key(const char *path, Hash stamp)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    return hash_text(hash_text(stamp, "survey 1"), whole);
 }
 
 static Hash stamp_of(const struct stat *status, const Source *source)
@@ -60,19 +74,41 @@ static bool recall(Store *store, Hash key, Survey *survey)
     return survey->rate > 0 && survey->seconds >= 0;
 }
 
-static bool remember(Store *store, Hash key, const Survey *survey, GError **error)
+/* Takes `entries`, which may be NULL. */
+static bool save(Cache *cache, GArray *entries, GError **error)
 {
-    return store_put(store, key,
-                     g_variant_new(SURVEY_TYPE, survey->content.low, survey->content.high,
+    if (!entries)
+        return true;
+    const bool saved = cache_put_all(cache, &g_array_index(entries, CacheEntry, 0), entries->len, error);
+    for (size_t i = 0; i < entries->len; i++)
+        g_bytes_unref(g_array_index(entries, CacheEntry, i).bytes);
+    g_array_unref(entries);
+    return saved;
+}
+
+static bool remember(Checking *checking, Hash key, const Survey *survey, int64_t took_us, GError **error)
+{
+    const CacheEntry entry = {key, pack_serialise(g_variant_new(SURVEY_TYPE, survey->content.low, survey->content.high,
                                    survey->seconds, survey->rate, survey->channels, survey->codec,
-                                   (gboolean)survey->silent),
-                     error);
+                                   (gboolean)survey->silent))};
+    GArray *due = NULL;
+    pthread_mutex_lock(&checking->lock);
+    if (!checking->unsaved)
+        checking->unsaved = g_array_new(false, false, sizeof(CacheEntry));
+    g_array_append_val(checking->unsaved, entry);
+    checking->unsaved_us += took_us;
+    if (checking->unsaved_us >= MOST_UNSAVED_US) {
+        due = g_steal_pointer(&checking->unsaved);
+        checking->unsaved_us = 0;
+    }
+    pthread_mutex_unlock(&checking->lock);
+    return save(checking->cache, due, error);
 }
 
 /* The times are taken before the samples, so that a change during the survey shows next time. */
 static bool check_file(Task *task, size_t item, void *data, GError **error)
 {
-    const Checking *checking = data;
+    Checking *checking = data;
     FileCheck *check = &checking->checks[g_array_index(checking->firsts, size_t, item)];
     const char *path = check->source.path;
     const bool piped = g_str_equal(path, "-");
@@ -91,10 +127,11 @@ static bool check_file(Task *task, size_t item, void *data, GError **error)
     if (hash_equal(stamp, check->facts->stamp) && S_ISREG(status.st_mode))
         return true;
 
-    Store *store = S_ISREG(status.st_mode) ? checking->store : NULL;
-    const Hash key = hash_join(file_key(&check->source), stamp);
+    Store *store = S_ISREG(status.st_mode) ? cache_store(checking->cache) : NULL;
+    const Hash key = survey_key(path, stamp);
     Survey survey = {0};
     if (!recall(store, key, &survey)) {
+        const int64_t began_us = g_get_monotonic_time();
         g_autoptr(GError) fault = NULL;
         if (!source_survey(&check->source, &survey, task->progress, &fault)) {
             if (error_is(fault, ERROR_CANCELLED))
@@ -102,7 +139,7 @@ static bool check_file(Task *task, size_t item, void *data, GError **error)
             check->problem = g_strdup(fault->message);
             return true;
         }
-        if (!remember(store, key, &survey, error))
+        if (store && !remember(checking, key, &survey, g_get_monotonic_time() - began_us, error))
             return false;
     }
     *check->facts = (FileFacts){status.st_size, stamp, survey};
@@ -122,9 +159,10 @@ bool files_check(Workspace *workspace, FileCheck *checks, size_t count, Task *ta
         g_hash_table_insert(seen, &keys[i], &checks[i]);
         g_array_append_val(firsts, i);
     }
-    Checking checking = {.store = workspace_store(workspace), .checks = checks, .firsts = firsts};
+    Checking checking = {.cache = workspace->cache, .checks = checks, .firsts = firsts, .lock = PTHREAD_MUTEX_INITIALIZER};
     stat(workspace->path, &checking.workspace);
-    if (!task_for(task, firsts->len, check_file, &checking, error)) {
+    const bool checked = task_for(task, firsts->len, check_file, &checking, error);
+    if (!save(checking.cache, checking.unsaved, checked ? error : NULL) || !checked) {
         for (size_t i = 0; i < count; i++)
             g_clear_pointer(&checks[i].problem, g_free);
         return false;

@@ -28,3 +28,9 @@ bool file_is_unchanged(const Source *source, const FileFacts *facts);
  * the cache match its size and times, and once however often it is named. Where there is a problem
  * the facts keep their survey, so that a moved file can be recognised. */
 bool files_check(Workspace *workspace, FileCheck *checks, size_t count, Task *task, GError **error);
+
+/* Surveys plain files in parallel, and decodes only those that are new or changed since the
+ * workspace last saw them. Fills in each source's content. A file that fails gets a failure notice,
+ * and a survey with a rate of 0. */
+bool files_survey(Workspace *workspace, Source *sources, Survey *surveys, size_t count, Task *task,
+                  GError **error);

@@ -6,11 +6,6 @@
 #define DICTIONARY_NAMES "SELECT name FROM dictionary ORDER BY name"
 #define MODEL_NAMES "SELECT name FROM model ORDER BY name"
 
-static Value as_bytes(GBytes *bytes)
-{
-    return as_blob(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-}
-
 static Hash checksum_of(GBytes *bytes)
 {
     return hash_bytes((Hash){0}, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));

@@ -2,6 +2,7 @@
 
 #include "db/roster.h"
 #include "db/timelines.h"
+#include "db/shards.h"
 
 #include <unistd.h>
 
@@ -276,19 +277,14 @@ static bool merge_cache(Merge *merge, GError **error)
     return merge_end(merge, error);
 }
 
-static int64_t insert_shard(Sql *sql, const char *command, int64_t part, int64_t parts)
-{
-    return sql_run(sql, "INSERT OR IGNORE INTO shard VALUES (?, ?, ?)", as_text(command),
-                   as_int(parts), as_int(part));
-}
-
 static bool merge_shards(Merge *merge, GError **error)
 {
-    Sql *from = merge->from->sql, *to = workspace_write(merge->to);
+    Sql *from = merge->from->sql;
+    workspace_write(merge->to);
     for (Query *row = sql_query(from, "SELECT command, part, parts FROM shard");
          sql_next(from, row);) {
         const bool added =
-            insert_shard(to, column_text(row, 0), column_int(row, 1), column_int(row, 2));
+            shard_insert(merge->to, column_text(row, 0), column_int(row, 1), column_int(row, 2));
         merge->added += added;
         merge->present += !added;
     }
@@ -339,41 +335,4 @@ bool workspace_merge(Workspace *workspace, const char *path, Table *table, Task 
         table_put_number(table, (double)merge.present);
     }
     return sql_end(from->sql, error);
-}
-
-bool shard_record(Workspace *workspace, const char *command, int part, int parts, GError **error)
-{
-    Sql *sql = workspace_write(workspace);
-    insert_shard(sql, command, part, parts);
-    return sql_end(sql, error);
-}
-
-static void append_gap(GString *missing, int64_t first, int64_t last)
-{
-    if (first <= last)
-        g_string_append_printf(missing, "%s%ld", missing->len ? ", " : "", (long)first);
-    if (first < last)
-        g_string_append_printf(missing, "-%ld", (long)last);
-}
-
-Table *shard_list(Workspace *workspace, GError **error)
-{
-    g_autoptr(Table) table = table_new("command,shards:0,missing");
-    Sql *sql = workspace_read(workspace);
-    Query *job = sql_query(sql, "SELECT DISTINCT command, parts FROM shard WHERE parts < 1e9");
-    while (sql_next(sql, job)) {
-        g_autoptr(GString) missing = g_string_new(NULL);
-        int64_t next = 1;
-        Query *done = sql_query(sql,
-                                "SELECT part FROM shard WHERE command = ? AND parts = ?"
-                                " AND part BETWEEN 1 AND parts ORDER BY part",
-                                as_text(column_text(job, 0)), as_int(column_int(job, 1)));
-        for (; sql_next(sql, done); next = column_int(done, 0) + 1)
-            append_gap(missing, next, column_int(done, 0) - 1);
-        append_gap(missing, next, column_int(job, 1));
-        table_put_text(table, column_text(job, 0));
-        table_put_number(table, column_real(job, 1));
-        table_put_text(table, missing->len ? missing->str : NULL);
-    }
-    return sql_end(sql, error) ? g_steal_pointer(&table) : NULL;
 }

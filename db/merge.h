@@ -11,9 +11,3 @@
 bool workspace_merge(Workspace *workspace, const char *path, Table *table, Task *task,
                      GError **error);
 Table *merge_table_new(void); /* workspace, kind, added, renamed, present */
-
-/* Notes that `command`, given without its --shard, has finished part `part` (from 1) of `parts`. */
-bool shard_record(Workspace *workspace, const char *command, int part, int parts, GError **error);
-
-/* command, shards, missing (such as "2, 5-7", or blank) */
-Table *shard_list(Workspace *workspace, GError **error);

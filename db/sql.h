@@ -75,6 +75,11 @@ static inline Value as_blob(const void *bytes, size_t size)
     return (Value){bytes ? AS_BLOB : AS_NULL, .bytes = bytes, .size = size};
 }
 
+static inline Value as_bytes(GBytes *bytes)
+{
+    return as_blob(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}
+
 typedef sqlite3_stmt Query;
 
 /* Each of these takes one Value for each parameter of the statement. */

@@ -86,11 +86,6 @@ static Timeline *column_spans(Sql *sql, Query *row, int column)
     return timeline;
 }
 
-static Value as_bytes(GBytes *bytes)
-{
-    return as_blob(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
-}
-
 static void read_spans(Sql *sql, StoredTimeline *stored)
 {
     Query *row = sql_query(sql,

@@ -3,7 +3,7 @@
 #include "src/audio/samples.h"
 #include "src/audio/stream.h"
 
-static Decoder *open_with_library(Input *input)
+Decoder *decoder_open_with_library(Input *input)
 {
     input_start_at(input, 0);
     const Container container = container_examine(input);
@@ -27,7 +27,7 @@ static bool check_limits(const Decoder *decoder, GError **error)
 
 Decoder *decoder_open(Input *input, int track, GError **error)
 {
-    Decoder *decoder = track <= 1 ? open_with_library(input) : NULL;
+    Decoder *decoder = track <= 1 ? decoder_open_with_library(input) : NULL;
     if (!decoder && input_check(input, error))
         decoder = decoder_open_ffmpeg(input, MAX(track, 1), error);
     if (decoder && !check_limits(decoder, error)) {

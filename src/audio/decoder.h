@@ -22,6 +22,9 @@ struct Decoder {
 /* The rate and the channels are within the limits. `track` counts from 1, and 0 is the first. */
 Decoder *decoder_open(Input *input, int track, GError **error);
 
+/* The first track, without ffmpeg and with no check of the limits; NULL if that cannot be. */
+Decoder *decoder_open_with_library(Input *input);
+
 /* As `read`, but returns fewer than `count` frames only at the end, and none that is not sound. */
 ssize_t decoder_read(Decoder *decoder, float *frames, size_t count, GError **error);
 

@@ -3,7 +3,7 @@ libengine_a_SOURCES += \
 	%D%/decoder.c %D%/decoder.h %D%/decoder_ffmpeg.c %D%/decoder_mpeg.c %D%/decoder_sndfile.c \
 	%D%/downmix.c %D%/downmix.h %D%/dynamics.c %D%/filter.c %D%/filter.h %D%/input.c %D%/input.h \
 	%D%/mix.c %D%/mix.h %D%/renderer.c %D%/renderer.h \
-	%D%/noise.c %D%/noise.h %D%/resample.c %D%/reverb.c %D%/samples.h %D%/source.c \
+	%D%/duration.c %D%/duration.h %D%/noise.c %D%/noise.h %D%/resample.c %D%/reverb.c %D%/samples.h %D%/source.c \
 	%D%/stream.c %D%/stream.h %D%/writer.c %D%/writer.h
 kernel_sources += %D%/samples_kernels.c
 

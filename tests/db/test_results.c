@@ -4,6 +4,7 @@
 #include "db/merge.h"
 #include "src/experiment/compare.h"
 #include "tests/db/fixture.h"
+#include "db/shards.h"
 
 static void assert_same_source(const Source *a, const Source *b)
 {

@@ -126,11 +126,42 @@ static void test_features(void)
     g_assert_cmpfloat(cache_entries("features.db"), ==, entries);
 }
 
+/* Each recording is surveyed by one shard alone, so no cache entry comes twice in the merge. */
+static void test_manifest(void)
+{
+    prepare();
+    g_autoptr(GString) manifest = g_string_new("file,label,group,start,end\n");
+    for (size_t i = 0; i < G_N_ELEMENTS(SECONDS); i++)
+        g_string_append_printf(manifest, "radio/%zu.wav,c%zu,g%zu,0,0.5\nradio/%zu.wav,c0,g%zu,0.5,1\n", i, i % 2, i, i, i);
+    test_write("list.csv", manifest->str);
+    run_ok("features list.csv --features sar -w whole.db -o whole.csv");
+    g_autofree char *whole = NULL;
+    g_assert_true(g_file_get_contents("whole.csv", &whole, NULL, NULL));
+    size_t rows = 0;
+    for (int part = 1; part <= 2; part++) {
+        g_autofree char *line = g_strdup_printf("features list.csv --features sar --shard %d/2 -w list-%d.db -o - --format csv", part, part);
+        g_autofree char *share = output_of(line);
+        g_auto(GStrv) lines = g_strsplit(g_strchomp(share), "\n", -1);
+        for (char **row = lines + 1; *row; row++, rows++)
+            assert_contains(whole, *row);
+    }
+    g_auto(GStrv) all = g_strsplit(g_strchomp(whole), "\n", -1);
+    g_assert_cmpuint(rows, >, 0);
+    g_assert_cmpuint(rows, ==, g_strv_length(all) - 1);
+    g_autoptr(Table) merged = run_table("workspace merge list-1.db list-2.db -w list.db");
+    for (size_t row = 0; row < table_rows(merged); row++)
+        g_assert_cmpfloat(table_number(merged, row, "present"), ==, 0);
+    const double entries = cache_entries("list.db");
+    run_ok("features list.csv --features sar -w list.db");
+    g_assert_cmpfloat(cache_entries("list.db"), ==, entries);
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_func("/shards/balance", test_balance);
     g_test_add_func("/shards/killed", test_killed);
     g_test_add_func("/shards/features", test_features);
+    g_test_add_func("/shards/manifest", test_manifest);
     return test_run();
 }

@@ -5,7 +5,8 @@
 #include "src/formats/listing.h"
 #include "ui/command/demo.h"
 #include "ui/command/shards.h"
-#include "ui/command/stored.h"
+#include "db/files.h"
+#include "src/audio/duration.h"
 
 #include <string.h>
 
@@ -101,6 +102,7 @@ Corpus *call_files(Call *call, size_t first, GError **error)
     return g_steal_pointer(&files);
 }
 
+/* With true contents and lengths, and without what fails or, in a dataset, is silent. */
 static Corpus *surveyed(Call *call, const Corpus *files, GError **error)
 {
     const size_t count = files->items->len;
@@ -112,12 +114,32 @@ static Corpus *surveyed(Call *call, const Corpus *files, GError **error)
     if (!files_survey(call->writer, sources, surveys, count, &part, error))
         return NULL;
     Corpus *known = corpus_new(files->name);
-    for (size_t i = 0; i < count; i++)
-        if (surveys[i].rate)
-            corpus_add(known, sources[i], corpus_item(files, i)->name, surveys[i].seconds, "all",
-                       NULL, NULL);
+    for (size_t i = 0; i < count; i++) {
+        const Item *item = corpus_item(files, i);
+        if (surveys[i].rate && !(surveys[i].silent && corpus_is_dataset(files)))
+            corpus_add(known, sources[i], item->name, source_seconds(&sources[i], surveys[i].seconds),
+                       files->classes->pdata[item->label], files->grouped ? files->groups->pdata[item->group] : NULL, NULL);
+    }
     corpus_finish(known);
     return known;
+}
+
+/* A manifest's rows, with stand-ins for their contents and lengths as in call_files. */
+static Corpus *listed(Call *call, const char *manifest, GError **error)
+{
+    Source source;
+    g_autoptr(Listing) listing = call_source(call, manifest, &source, error)
+        ? listing_read(source.path, NULL, call->task.progress, error) : NULL;
+    if (!listing)
+        return NULL;
+    Corpus *rows = corpus_new(manifest);
+    for (size_t i = 0; i < listing->entries->len; i++) {
+        const ListingEntry *entry = &g_array_index(listing->entries, ListingEntry, i);
+        corpus_add(rows, (Source){entry->path, hash_of(entry->path), source.channel, source.track, entry->start_s, entry->end_s},
+                   entry->name, 0, entry->label, entry->group, NULL);
+    }
+    corpus_finish(rows);
+    return rows;
 }
 
 Corpus *call_data(Call *call, size_t first, GError **error)
@@ -126,43 +148,16 @@ Corpus *call_data(Call *call, size_t first, GError **error)
     const bool alone = !call_operand(call, first + 1);
     const bool no_file = !g_str_equal(word, "-") && !strpbrk(word, "./") &&
                          !g_file_test(call_path(call, word), G_FILE_TEST_EXISTS);
-    if (alone && (no_file || invocation_names_dataset(call->invocation, word)))
+    /* Importing it would decode the other shards' recordings too. */
+    const bool lists = alone && call_has(call, "shard") && is_manifest(call_path(call, word));
+    if (!lists && alone && (no_file || invocation_names_dataset(call->invocation, word)))
         return call_shard(call, call_dataset(call, word, error), error);
-    g_autoptr(Corpus) files = call_shard(call, call_files(call, first, error), error);
+    g_autoptr(Corpus) files = call_shard(call, lists ? listed(call, word, error) : call_files(call, first, error), error);
     return files && call->job ? surveyed(call, files, error) : g_steal_pointer(&files);
 }
 
-Dictionary *call_chosen_dictionary(Call *call, Settings *settings, GError **error)
-{
-    const char *name = call_text(call, "dictionary");
-    if (!name) {
-        fail_usage(error, "name a dictionary with --dictionary; `learn` makes one");
-        return NULL;
-    }
-    g_autoptr(Dictionary) dictionary =
-        call_dictionary(call, name, settings_int(settings, SETTING_RATE), error);
-    if (!dictionary)
-        return NULL;
-    const Rows *atoms = dictionary->atoms;
-    const int most = MIN((int)atoms->count, atoms->columns);
-    if (!call_has(call, "sparsity"))
-        settings->of[SETTING_SPARSITY] = fmin(settings->of[SETTING_SPARSITY], most);
-    if (settings_int(settings, SETTING_SPARSITY) > most) {
-        fail_usage(error,
-                   "--sparsity %d is too high for the %zu atoms of %d samples in %s; the most it "
-                   "can be is %d",
-                   settings_int(settings, SETTING_SPARSITY), atoms->count, atoms->columns, name,
-                   most);
-        return NULL;
-    }
-    settings->of[SETTING_RATE] = dictionary->rate;
-    settings->of[SETTING_FRAME] = atoms->columns;
-    settings->of[SETTING_ATOMS] = (double)atoms->count;
-    return g_steal_pointer(&dictionary);
-}
-
 typedef struct {
-    FileFn *visit;
+    ItemFn *visit;
     void *data;
 } Batch;
 
@@ -180,7 +175,7 @@ static bool visit_file(Task *task, size_t index, void *data, GError **error)
     return true;
 }
 
-bool items_for(size_t count, FileFn *visit, void *data, Task *task, GError **error)
+bool items_for(size_t count, ItemFn *visit, void *data, Task *task, GError **error)
 {
     Batch batch = {visit, data};
     return task_for(task, count, visit_file, &batch, error);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "src/experiment/corpus.h"
-#include "src/sparse/dictionary.h"
 #include "ui/command/call.h"
 
 /* A stored dataset. A class folder or a manifest is first added under its path, or brought up to
@@ -18,7 +17,8 @@ Corpus *call_dataset_as_added(Call *call, const char *name, GError **error);
 Corpus *call_files(Call *call, size_t first, GError **error);
 
 /* A dataset if those operands are one word that names one, else files. In a job the files are
- * surveyed, and those that fail are left out with a notice. With --shard, only the call's part. */
+ * surveyed, and those that fail are left out with a notice. With --shard, only the call's part;
+ * a manifest is then not added as a dataset. */
 Corpus *call_data(Call *call, size_t first, GError **error);
 
 static inline bool corpus_is_dataset(const Corpus *corpus)
@@ -29,14 +29,10 @@ static inline bool corpus_is_dataset(const Corpus *corpus)
 /* Whether the word stands for a dataset, and not for audio files. */
 bool invocation_names_dataset(const Invocation *invocation, const char *word);
 
-/* What --dictionary names. Sets the rate and the frame to its own, and checks the sparsity. */
-Dictionary *call_chosen_dictionary(Call *call, Settings *settings, GError **error);
-
 /* Runs `visit` on each item in parallel. An ERROR_INPUT becomes a failure notice. */
-typedef bool FileFn(Task *task, size_t index, void *data, GError **error);
-bool items_for(size_t count, FileFn *visit, void *data, Task *task, GError **error);
+bool items_for(size_t count, ItemFn *visit, void *data, Task *task, GError **error);
 
-static inline bool files_for(const Corpus *files, FileFn *visit, void *data, Task *task,
+static inline bool files_for(const Corpus *files, ItemFn *visit, void *data, Task *task,
                              GError **error)
 {
     return items_for(files->items->len, visit, data, task, error);

@@ -1,10 +1,9 @@
 #include "ui/command/shards.h"
 
-#include "db/merge.h"
+#include "db/shards.h"
+#include "src/audio/duration.h"
 
-#include <glib/gstdio.h>
-
-enum { MOST_SHARDS = 100000, PROBE_RATE = 16000, USUAL_BYTES_PER_SECOND = 16000 };
+enum { MOST_SHARDS = 100000, LEAST_LOTS_PER_SHARD = 3 };
 
 static bool parse_shard(const Call *call, int *part, int *parts, GError **error)
 {
@@ -22,7 +21,7 @@ static bool parse_shard(const Call *call, int *part, int *parts, GError **error)
     return call->job || fail_usage(error, "--shard cannot split standard input");
 }
 
-/* An item and its duration, or a shard and its load. */
+/* A lot and its duration, or a shard and its load. */
 typedef struct {
     size_t index;
     double seconds;
@@ -38,43 +37,60 @@ static int lightest_first(const void *a, const void *b, void *data G_GNUC_UNUSED
 
 typedef struct {
     const Corpus *corpus;
-    Load *items;
-} Probe;
+    double *seconds;
+} Guessing;
 
 /* A file that does not open is reported by the shard that gets it. */
-static bool probe(Task *task, size_t index, void *data, GError **error)
+static bool guess_seconds(Task *task, size_t index, void *data, GError **error)
 {
-    const Probe *work = data;
+    const Guessing *work = data;
     const Item *item = corpus_item(work->corpus, index);
-    double seconds = item->seconds;
-    GStatBuf status;
-    if (seconds == 0 && g_stat(item->source.path, &status) == 0 && S_ISREG(status.st_mode)) {
-        g_autoptr(Progress) unheard = progress_new(NULL, NULL);
-        g_autoptr(Stream) stream = source_open(&item->source, PROBE_RATE, unheard, NULL);
-        seconds = stream && stream->expected_samples > 0
-                      ? stream->expected_samples / PROBE_RATE
-                      : (double)status.st_size / USUAL_BYTES_PER_SECOND;
-    }
-    work->items[index] = (Load){index, seconds};
+    const Source *source = &item->source;
+    work->seconds[index] = item->seconds > 0 ? item->seconds
+        : source_seconds(source, source->end_s > 0 ? source->end_s : source_guess_whole_seconds(source));
     return task_check(task, error);
 }
 
-/* The longest item goes to the lightest shard, and so on. Returns which items `part` gets. */
-static bool *deal(Load *items, size_t count, int part, int parts)
+/* A shard decodes the whole of each recording that it touches, so a recording's spans form one lot,
+ * or several if they are too long to balance. Returns the Loads, and each item's in `lot_of`. */
+static GArray *gather_lots(const Corpus *corpus, const double *seconds, int parts, size_t *lot_of)
 {
-    bool *mine = g_new0(bool, count);
+    double most_s = 0;
+    for (size_t i = 0; i < corpus->items->len; i++)
+        most_s += seconds[i] / (LEAST_LOTS_PER_SHARD * parts);
+    GArray *lots = g_array_new(false, false, sizeof(Load));
+    g_autoptr(GHashTable) latest = g_hash_table_new(g_str_hash, g_str_equal); /* by path, from 1 */
+    for (size_t i = 0; i < corpus->items->len; i++) {
+        const char *path = corpus_item(corpus, i)->source.path;
+        size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(latest, path));
+        if (!number || g_array_index(lots, Load, number - 1).seconds + seconds[i] > most_s) {
+            const Load lot = {lots->len, 0};
+            number = g_array_append_val(lots, lot)->len;
+            g_hash_table_insert(latest, (char *)path, GSIZE_TO_POINTER(number));
+        }
+        lot_of[i] = number - 1;
+        g_array_index(lots, Load, lot_of[i]).seconds += seconds[i];
+    }
+    return lots;
+}
+
+/* The longest lot goes to the lightest shard, and so on. Returns which lots `part` gets. */
+static bool *deal(GArray *lots, int part, int parts)
+{
+    bool *mine = g_new0(bool, lots->len);
     g_autofree Load *shards = g_new0(Load, parts);
     g_autoptr(GSequence) queue = g_sequence_new(NULL);
     for (int i = 0; i < parts; i++) {
         shards[i].index = (size_t)i + 1;
         g_sequence_append(queue, &shards[i]);
     }
-    g_qsort_with_data(items, (int)count, sizeof *items, lightest_first, NULL);
-    for (size_t i = count; i-- > 0;) {
+    g_array_sort_with_data(lots, lightest_first, NULL);
+    for (size_t i = lots->len; i-- > 0;) {
+        const Load lot = g_array_index(lots, Load, i);
         GSequenceIter *first = g_sequence_get_begin_iter(queue);
         Load *shard = g_sequence_get(first);
-        mine[items[i].index] = shard->index == (size_t)part;
-        shard->seconds += items[i].seconds;
+        mine[lot.index] = shard->index == (size_t)part;
+        shard->seconds += lot.seconds;
         g_sequence_sort_changed(first, lightest_first, NULL);
     }
     return mine;
@@ -86,16 +102,18 @@ Corpus *call_shard(Call *call, Corpus *whole, GError **error)
         return whole;
     g_autoptr(Corpus) corpus = whole;
     const size_t count = corpus->items->len;
-    g_autofree Load *items = g_new(Load, count);
-    Task probing = task_part(&call->task, 0.01);
+    g_autofree double *seconds = g_new(double, count);
+    Task guessing = task_part(&call->task, 0.01);
     int part, parts;
     if (!parse_shard(call, &part, &parts, error) ||
-        !task_for(&probing, count, probe, &(Probe){corpus, items}, error))
+        !task_for(&guessing, count, guess_seconds, &(Guessing){corpus, seconds}, error))
         return NULL;
-    g_autofree bool *mine = deal(items, count, part, parts);
+    g_autofree size_t *lot_of = g_new(size_t, count);
+    g_autoptr(GArray) lots = gather_lots(corpus, seconds, parts, lot_of);
+    g_autofree bool *mine = deal(lots, part, parts);
     unsigned kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (mine[i])
+        if (mine[lot_of[i]])
             g_array_index(corpus->items, Item, kept++) = *corpus_item(corpus, i);
     g_array_set_size(corpus->items, kept);
     call_note(call, "shard %d of %d has %u of the %zu recordings", part, parts, kept, count);

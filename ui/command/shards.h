@@ -12,8 +12,8 @@
     }
 
 /* Takes `whole`, and returns the call's part of it: all, without --shard. The parts are balanced
- * by duration, for which the headers of items without one are read. A NULL `whole` fails, and
- * means that `error` is already set. */
+ * by duration, which is guessed for items without one, and a recording's spans stay together where
+ * that allows. A NULL `whole` fails, and means that `error` is already set. */
 Corpus *call_shard(Call *call, Corpus *whole, GError **error);
 
 /* Notes in the workspace that the call's part, if it has one, is done. */

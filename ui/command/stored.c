@@ -49,6 +49,35 @@ Model *call_model(Call *call, const char *name_or_file, GError **error)
     return model_load(workspace, name_or_file, error);
 }
 
+Dictionary *call_chosen_dictionary(Call *call, Settings *settings, GError **error)
+{
+    const char *name = call_text(call, "dictionary");
+    if (!name) {
+        fail_usage(error, "name a dictionary with --dictionary; `learn` makes one");
+        return NULL;
+    }
+    g_autoptr(Dictionary) dictionary =
+        call_dictionary(call, name, settings_int(settings, SETTING_RATE), error);
+    if (!dictionary)
+        return NULL;
+    const Rows *atoms = dictionary->atoms;
+    const int most = MIN((int)atoms->count, atoms->columns);
+    if (!call_has(call, "sparsity"))
+        settings->of[SETTING_SPARSITY] = fmin(settings->of[SETTING_SPARSITY], most);
+    if (settings_int(settings, SETTING_SPARSITY) > most) {
+        fail_usage(error,
+                   "--sparsity %d is too high for the %zu atoms of %d samples in %s; the most it "
+                   "can be is %d",
+                   settings_int(settings, SETTING_SPARSITY), atoms->count, atoms->columns, name,
+                   most);
+        return NULL;
+    }
+    settings->of[SETTING_RATE] = dictionary->rate;
+    settings->of[SETTING_FRAME] = atoms->columns;
+    settings->of[SETTING_ATOMS] = (double)atoms->count;
+    return g_steal_pointer(&dictionary);
+}
+
 bool name_check(const char *what, const char *name, GError **error)
 {
     if (!*name || *name == '-' || strchr(name, '/') || is_npy(name))

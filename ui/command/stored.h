@@ -11,6 +11,9 @@ extern const Command dataset_commands[], result_commands[], job_commands[], dict
  * workspace. */
 Dictionary *call_dictionary(Call *call, const char *name_or_npy, int rate, GError **error);
 
+/* What --dictionary names. Sets the rate and the frame to its own, and checks the sparsity. */
+Dictionary *call_chosen_dictionary(Call *call, Settings *settings, GError **error);
+
 #define BUILTIN_MODEL "builtin"
 
 /* The built-in model (also for NULL), a stored one or, if none has that name, a model file. Neither
