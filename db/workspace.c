@@ -1,5 +1,6 @@
 #include "db/connection.h"
 #include "db/schema.h"
+#include "src/base/pack.h"
 #include "src/base/path.h"
 
 #include <errno.h>
@@ -94,9 +95,7 @@ Sql *workspace_connect(const char *path, WorkspaceMode mode, GError **error)
 
 static int32_t header_field(const uint8_t *header, size_t offset)
 {
-    uint32_t field;
-    memcpy(&field, header + offset, sizeof field);
-    return (int32_t)GUINT32_FROM_BE(field);
+    return (int32_t)unpack_unsigned(header + offset, 4, true);
 }
 
 static void check_version(Sql *sql, int64_t version)

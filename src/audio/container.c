@@ -1,5 +1,7 @@
 #include "src/audio/container.h"
 
+#include "src/base/pack.h"
+
 #include <string.h>
 
 enum {
@@ -15,14 +17,6 @@ enum {
 static bool has_tag(const unsigned char *bytes, const char *tag)
 {
     return memcmp(bytes, tag, strlen(tag)) == 0;
-}
-
-static uint64_t number(const unsigned char *bytes, int size, bool big_endian)
-{
-    uint64_t value = 0;
-    for (int i = 0; i < size; i++)
-        value = value << 8 | bytes[big_endian ? i : size - 1 - i];
-    return value;
 }
 
 bool container_has_mpeg_frame(Input *input, int64_t offset)
@@ -62,7 +56,7 @@ static bool has_chunk(Input *input, int64_t offset, bool big_endian)
     for (int i = 0; i < 4; i++)
         if (!g_ascii_isalnum(chunk[i]) && chunk[i] != ' ')
             return false;
-    return (int64_t)number(chunk + 4, 4, big_endian) <= input->size - offset - 8;
+    return (int64_t)unpack_unsigned(chunk + 4, 4, big_endian) <= input->size - offset - 8;
 }
 
 /* Programs that cannot seek back leave 0, or about the largest signed or unsigned length. */
@@ -89,12 +83,12 @@ static Container examine_wav(Input *input, bool big_endian)
     uint64_t encoding = 0, long_length = UINT32_MAX;
     int64_t offset = 12;
     for (int i = 0; i < MOST_CHUNKS && input_peek(input, offset, chunk, sizeof chunk); i++) {
-        const uint64_t length = number(chunk + 4, 4, big_endian);
+        const uint64_t length = unpack_unsigned(chunk + 4, 4, big_endian);
         offset += 8;
         if (has_tag(chunk, "fmt ") && input_peek(input, offset, field, 2))
-            encoding = number(field, 2, big_endian);
+            encoding = unpack_unsigned(field, 2, big_endian);
         else if (has_tag(chunk, "ds64") && input_peek(input, offset + 8, field, 8))
-            long_length = number(field, 8, big_endian);
+            long_length = unpack_unsigned(field, 8, big_endian);
         else if (has_tag(chunk, "data") && (encoding == WAV_MP3 || encoding == WAV_MPEG))
             return (Container){.kind = CONTAINER_MPEG, .data_start = offset};
         else if (has_tag(chunk, "data"))
@@ -150,10 +144,11 @@ Container container_examine(Input *input)
     if (has_tag(head, "OggS"))
         return examine_ogg(input, head);
     if (has_tag(head, "riff"))
-        return examine_length(input, 0, number(head + 16, 8, false));
+        return examine_length(input, 0, unpack_unsigned(head + 16, 8, false));
     if (has_tag(head, "FORM"))
-        return examine_length(input, 0, number(head + 4, 4, true));
+        return examine_length(input, 0, unpack_unsigned(head + 4, 4, true));
     if (has_tag(head, ".snd"))
-        return examine_length(input, number(head + 4, 4, true), number(head + 8, 4, true));
+        return examine_length(input, unpack_unsigned(head + 4, 4, true),
+                              unpack_unsigned(head + 8, 4, true));
     return examine_mpeg(input);
 }

@@ -21,6 +21,7 @@ struct Progress {
     char *stage;
     GHashTable *said;
     GPtrArray *curves;
+    GHashTable *curve_names; /* by series */
     Moment older, newer;
 };
 
@@ -38,6 +39,7 @@ Progress *progress_new(NoticeFn *on_notice, void *data)
     progress->stage = g_strdup("");
     progress->said = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     progress->curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    progress->curve_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     progress->older = progress->newer = now(progress);
     return progress;
 }
@@ -47,6 +49,7 @@ void progress_free(Progress *progress)
     pthread_mutex_destroy(&progress->lock);
     g_hash_table_unref(progress->said);
     g_ptr_array_unref(progress->curves);
+    g_hash_table_unref(progress->curve_names);
     g_free(progress->stage);
     g_free(progress);
 }
@@ -148,4 +151,23 @@ GArray *progress_curve(Progress *progress, int series)
         series < (int)progress->curves->len ? g_array_copy(progress->curves->pdata[series]) : NULL;
     pthread_mutex_unlock(&progress->lock);
     return curve;
+}
+
+void progress_name_curve(Progress *progress, int series, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    pthread_mutex_lock(&progress->lock);
+    g_hash_table_insert(progress->curve_names, GINT_TO_POINTER(series),
+                        g_strdup_vprintf(format, arguments));
+    pthread_mutex_unlock(&progress->lock);
+    va_end(arguments);
+}
+
+char *progress_curve_name(Progress *progress, int series)
+{
+    pthread_mutex_lock(&progress->lock);
+    char *name = g_strdup(g_hash_table_lookup(progress->curve_names, GINT_TO_POINTER(series)));
+    pthread_mutex_unlock(&progress->lock);
+    return name;
 }

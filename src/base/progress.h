@@ -40,3 +40,6 @@ size_t progress_failures(const Progress *progress);
 /* A curve that the work is drawing, such as K-SVD's residual after each pass. */
 void progress_plot(Progress *progress, int series, double value);
 GArray *progress_curve(Progress *progress, int series); /* a copy, of doubles; NULL past the last */
+void progress_name_curve(Progress *progress, int series, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+char *progress_curve_name(Progress *progress, int series); /* a copy; NULL if it has none */

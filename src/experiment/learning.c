@@ -147,6 +147,9 @@ static bool learn_part(Task *task, size_t index, void *data, GError **error)
         .curve_series = (int)index,
         .textbook = learning->levelled,
     };
+    progress_name_curve(task->progress, settings.curve_series, work->parts > 1 ? "%s %zu" : "%s",
+                        (const char *)learning->classes->pdata[index / work->parts],
+                        index % work->parts + 1);
     g_auto(Learned) learned = {0};
     if (!ksvd_learn(frames, settings, &learned, task, error))
         return false;

@@ -27,8 +27,9 @@ static bool read_line(LabelReader *reader, char *line, GError **error)
 
 static bool read_file(LabelReader *reader, GError **error)
 {
-    return is_row(reader->first_line) ? reader_each_line(reader, read_line, error)
-                                      : CSV_LABELS.read(reader, error);
+    return is_row(reader->first_line) || !CSV_LABELS.fits(reader)
+               ? reader_each_line(reader, read_line, error)
+               : CSV_LABELS.read(reader, error);
 }
 
 static void write_span(GString *out, const char *recording, TimelineSpan span)

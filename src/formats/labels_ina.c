@@ -10,7 +10,7 @@ static bool has_header(const LabelReader *reader)
 static bool is_row(const char *line)
 {
     g_auto(GStrv) fields = split_tabs(line);
-    return has_shape(fields, "wtt");
+    return has_shape(fields, "wtt") && *line != '\\'; /* which starts Audacity's frequency ranges */
 }
 
 static bool fits(const LabelReader *reader)
@@ -36,8 +36,9 @@ static bool read_line(LabelReader *reader, char *line, GError **error)
 static bool read_file(LabelReader *reader, GError **error)
 {
     reader->translate = translate;
-    return is_row(reader->first_line) ? reader_each_line(reader, read_line, error)
-                                      : CSV_LABELS.read(reader, error);
+    return is_row(reader->first_line) || !CSV_LABELS.fits(reader)
+               ? reader_each_line(reader, read_line, error)
+               : CSV_LABELS.read(reader, error);
 }
 
 static void write_file(GString *out, const Timeline *const *timelines, G_GNUC_UNUSED size_t count)

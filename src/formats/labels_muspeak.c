@@ -42,6 +42,8 @@ static bool read_line(LabelReader *reader, char *line, GError **error)
     g_auto(GStrv) fields = split_row(reader, line);
     if (!fields)
         return fail_at(error, &reader->place, "expected start, duration and m or s");
+    if (!*fields[2])
+        return fail_at(error, &reader->place, "the label is missing");
     if (!reader->format_given && !is_own_label(fields[2]))
         return fail_at(error, &reader->place,
                        "with the label '%s', %s may be an end or a duration; add the header "

@@ -232,27 +232,14 @@ static bool regroup(Listing *listing, const GRegex *pattern, GError **error)
 static bool keep_matches(Listing *listing, const char *path, const GRegex *pattern, GError **error)
 {
     unsigned kept = 0;
-    for (size_t i = 0; i < listing->entries->len; i++) {
-        g_autofree char *name = text_from_bytes(entry_at(listing, i)->name);
-        if (g_regex_match(pattern, name, 0, NULL))
+    for (size_t i = 0; i < listing->entries->len; i++)
+        if (text_matches(pattern, entry_at(listing, i)->name))
             *entry_at(listing, kept++) = *entry_at(listing, i);
-    }
     if (kept == 0)
         return fail_usage(error, "--match: '%s' matches no name in %s, such as '%s'",
                           g_regex_get_pattern(pattern), path, entry_at(listing, 0)->name);
     g_array_set_size(listing->entries, kept);
     return true;
-}
-
-/* No `text` gives no pattern. */
-static bool compile(const char *option, const char *text, GRegex **pattern, GError **error)
-{
-    if (!text)
-        return true;
-    g_autoptr(GError) fault = NULL;
-    g_autofree char *valid = text_from_bytes(text);
-    *pattern = g_regex_new(valid, 0, 0, &fault);
-    return *pattern || fail_usage(error, "%s: %s", option, fault->message);
 }
 
 static bool read_entries(Listing *listing, const char *path, const char *label, Progress *progress,
@@ -282,9 +269,9 @@ Listing *listing_choose(const char *path, ListingRules rules, Progress *progress
 {
     g_autoptr(GRegex) groups = NULL;
     g_autoptr(GRegex) match = NULL;
-    const bool by_folder = g_strcmp0(rules.group_by, "folder") == 0;
-    if (!compile("--group-by", by_folder ? NULL : rules.group_by, &groups, error) ||
-        !compile("--match", rules.match, &match, error))
+    const bool by_pattern = rules.group_by && !g_str_equal(rules.group_by, "folder");
+    if ((by_pattern && !(groups = text_pattern("--group-by", rules.group_by, error))) ||
+        (rules.match && !(match = text_pattern("--match", rules.match, error))))
         return NULL;
     g_autoptr(Listing) listing = g_new0(Listing, 1);
     listing->entries = g_array_new(false, false, sizeof(ListingEntry));

@@ -30,8 +30,7 @@ Listing *listing_read(const char *path, const char *group_by, Progress *progress
 
 typedef struct {
     const char *group_by;
-    const char
-        *label; /* or NULL: the class of all the audio, in which case `path` may be one file */
+    const char *label; /* or NULL: the class of all the audio; `path` may then be one file */
     const char *match; /* or NULL: a regular expression; only entries whose name has it are kept */
 } ListingRules;
 

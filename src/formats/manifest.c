@@ -84,6 +84,13 @@ static const char *keep_fold(const Manifest *manifest, size_t row)
     return g_string_chunk_insert_len(manifest->texts, fold, (gssize)digits);
 }
 
+static bool check_fold(const Manifest *manifest, const char *fold, GError **error)
+{
+    return !fold == !csv_text(manifest->table, 0, manifest->fold) ||
+           fail_at(error, &manifest->place, "%s fold, unlike line %d; give every row one, or none",
+                   fold ? "has a" : "has no", csv_line(manifest->table, 0));
+}
+
 static bool read_span(Manifest *manifest, size_t row, ListingEntry *entry, GError **error)
 {
     const SpanColumns *columns = &manifest->columns;
@@ -101,7 +108,7 @@ static bool read_span(Manifest *manifest, size_t row, ListingEntry *entry, GErro
             return false;
         entry->end_s += entry->start_s;
     }
-    return entry->end_s == 0 || entry->end_s > entry->start_s ||
+    return !(end || (start && duration)) || entry->end_s > entry->start_s ||
            fail_at(error, place, "the end (%g s) is not after the start (%g s)", entry->end_s,
                    entry->start_s);
 }
@@ -119,9 +126,8 @@ static bool read_row(Manifest *manifest, size_t row, ListingEntry *entry, GError
         return fail_at(error, place, "'%s' has no label", name);
     if (strlen(entry->label) > LABEL_LONGEST)
         return fail_at(error, place, "the label is past the limit of %d bytes", LABEL_LONGEST);
-    if (!entry->fold != !csv_text(manifest->table, 0, manifest->fold))
-        return fail_at(error, place, "%s fold, unlike line %d; give every row one, or none",
-                       entry->fold ? "has a" : "has no", csv_line(manifest->table, 0));
+    if (!check_fold(manifest, entry->fold, error))
+        return false;
     g_autofree char *path = locate(manifest->folder, name, entry->fold);
     char *kept = g_string_chunk_insert(manifest->texts, name);
     entry->name = strchr(path, '\\') ? kept : g_strdelimit(kept, "\\", '/');
@@ -169,7 +175,7 @@ static bool read_rows(Manifest *manifest, GArray *entries, Progress *progress, G
 
 void manifest_add_spans(Listing *listing, ListingEntry entry, const Timeline *timeline)
 {
-    entry.group = entry.name;
+    entry.group = entry.group ? entry.group : entry.name;
     for (size_t i = 0; i < timeline->spans->len; i++) {
         const TimelineSpan span = timeline_span(timeline, i);
         entry.label = g_string_chunk_insert_const(listing->texts, span.label);
@@ -179,21 +185,40 @@ void manifest_add_spans(Listing *listing, ListingEntry entry, const Timeline *ti
     }
 }
 
+/* Each recording's first row, which gives all its events their group and fold. */
+static GHashTable *first_rows(Manifest *manifest, GError **error)
+{
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t row = table_rows(manifest->table); row-- > 0;) {
+        const char *name = csv_text(manifest->table, row, manifest->columns.file);
+        manifest->place.line = csv_line(manifest->table, row);
+        if (!check_fold(manifest, keep_fold(manifest, row), error))
+            return NULL;
+        if (name)
+            g_hash_table_insert(firsts, (char *)name, GSIZE_TO_POINTER(row));
+    }
+    return g_steal_pointer(&firsts);
+}
+
 /* DCASE's events overlap, so they are read as timelines, which join their labels. */
-static bool read_events(const Manifest *manifest, Listing *listing, GError **error)
+static bool read_events(Manifest *manifest, Listing *listing, GError **error)
 {
     const char *path = manifest->place.path;
-    g_autoptr(GPtrArray) timelines = labels_read(path, "dcase", error);
+    g_autoptr(GHashTable) firsts = first_rows(manifest, error);
+    g_autoptr(GPtrArray) timelines = firsts ? labels_read(path, "dcase", error) : NULL;
     if (!timelines)
         return false;
     for (size_t i = 0; i < timelines->len; i++) {
         const Timeline *timeline = timelines->pdata[i];
         if (!timeline->recording)
             return fail(error, "%s: its rows name no file", path);
+        const size_t row = GPOINTER_TO_SIZE(g_hash_table_lookup(firsts, timeline->recording));
         g_autofree char *found = locate(manifest->folder, timeline->recording, NULL);
-        const ListingEntry entry = {
-            .path = g_string_chunk_insert(manifest->texts, found),
-            .name = g_string_chunk_insert(manifest->texts, timeline->recording)};
+        const ListingEntry entry = {.path = g_string_chunk_insert(manifest->texts, found),
+                                    .name =
+                                        g_string_chunk_insert(manifest->texts, timeline->recording),
+                                    .group = keep(manifest, row, manifest->group),
+                                    .fold = keep_fold(manifest, row)};
         manifest_add_spans(listing, entry, timeline);
     }
     return listing->entries->len > 0 || fail(error, "%s: no labelled span", path);
@@ -223,7 +248,8 @@ bool manifest_read(const char *path, const char *label, Listing *listing, Progre
         manifest.columns.start = manifest.columns.end = -1;
     if (table_rows(table) == 0)
         return fail(error, "%s: no rows below the header", path);
-    if (!label && csv_column_is(table, manifest.columns.label, "event_label"))
+    if (!label && manifest.columns.start >= 0 &&
+        csv_column_is(table, manifest.columns.label, "event_label"))
         return read_events(&manifest, listing, error);
     return read_rows(&manifest, listing->entries, progress, error);
 }

@@ -9,5 +9,5 @@
 bool manifest_read(const char *path, const char *label, Listing *listing, Progress *progress,
                    GError **error);
 
-/* Appends `entry` once for each span of its recording, which is also their group. */
+/* Appends `entry` once for each span of its recording, which is their group unless it has one. */
 void manifest_add_spans(Listing *listing, ListingEntry entry, const Timeline *timeline);

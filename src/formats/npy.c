@@ -1,5 +1,7 @@
 #include "src/formats/npy.h"
 
+#include "src/base/pack.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -15,14 +17,6 @@ typedef struct {
     size_t rows, columns;
 } Layout;
 
-static uint64_t read_unsigned(const unsigned char *bytes, size_t size, bool big_endian)
-{
-    uint64_t bits = 0;
-    for (size_t i = 0; i < size; i++)
-        bits = bits << 8 | bytes[big_endian ? i : size - 1 - i];
-    return bits;
-}
-
 static char *read_header(FILE *stream)
 {
     unsigned char start[MAGIC_SIZE + 2], length_bytes[4];
@@ -32,7 +26,7 @@ static char *read_header(FILE *stream)
     const size_t length_size = start[MAGIC_SIZE] == 1 ? 2 : 4;
     if (fread(length_bytes, length_size, 1, stream) != 1)
         return NULL;
-    const size_t length = read_unsigned(length_bytes, length_size, false);
+    const size_t length = unpack_unsigned(length_bytes, length_size, false);
     if (length > LONGEST_HEADER)
         return NULL;
     g_autofree char *header = g_malloc0(length + 1);
@@ -102,7 +96,7 @@ static bool read_layout(FILE *stream, const char *path, Layout *layout, GError *
 
 static double decode(const unsigned char *bytes, const Layout *layout)
 {
-    const uint64_t bits = read_unsigned(bytes, layout->size, layout->big_endian);
+    const uint64_t bits = unpack_unsigned(bytes, layout->size, layout->big_endian);
     if (layout->kind == 'u')
         return (double)bits;
     if (layout->kind == 'i') {

@@ -106,11 +106,53 @@ char *text_trim(char *text)
     return memmove(text, first, (size_t)(end - first) + 1);
 }
 
+GRegex *text_pattern(const char *option, const char *typed, GError **error)
+{
+    g_autoptr(GError) fault = NULL;
+    g_autofree char *text = text_from_bytes(typed);
+    GRegex *pattern = g_regex_new(text, 0, 0, &fault);
+    if (!pattern)
+        fail_usage(error, "%s: %s", option, fault->message);
+    return pattern;
+}
+
+bool text_matches(const GRegex *pattern, const char *bytes)
+{
+    g_autofree char *text = text_from_bytes(bytes);
+    return g_regex_match(pattern, text, 0, NULL);
+}
+
+/* Whether the text starts as 1,234 does, with `mark` for that comma. */
+static bool starts_as_thousands(const char *text, const char *mark)
+{
+    const size_t digits = strspn(text, DIGITS);
+    return digits >= 1 && digits <= 3 && *text != '0' && g_str_has_prefix(text + digits, mark) &&
+           strspn(text + digits + strlen(mark), DIGITS) == 3;
+}
+
+/* A point or a comma counts only if the other follows it. A plain space is left out, since it may
+ * part two fields. */
+static void drop_thousands_mark(char *text)
+{
+    static const char *const marks[][2] = {{",", "."}, {".", ","}, {"\u00a0", ""}, {"\u202f", ""}};
+    char *at = text + strspn(text, DIGITS);
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        const size_t length = strlen(marks[i][0]);
+        if (starts_as_thousands(text, marks[i][0]) &&
+            g_str_has_prefix(at + length + 3, marks[i][1])) {
+            memmove(at, at + length, strlen(at + length) + 1);
+            return;
+        }
+    }
+}
+
 bool text_number(const char *text, double *number)
 {
     char copy[64], *end;
-    if (!*text || text[strspn(text, DIGITS "+-.,eE")] ||
-        g_strlcpy(copy, text, sizeof copy) >= sizeof copy)
+    if (!*text || g_strlcpy(copy, text, sizeof copy) >= sizeof copy)
+        return false;
+    drop_thousands_mark(copy);
+    if (copy[strspn(copy, DIGITS "+-.,eE")])
         return false;
     *number = g_ascii_strtod(g_strdelimit(copy, ",", '.'), &end);
     return !*end && isfinite(*number);
@@ -139,11 +181,24 @@ bool fail_at(GError **error, const TextPlace *place, const char *format, ...)
     return fail(error, "%s: line %d: %s", place->path, place->line, cause);
 }
 
-static bool may_mark_thousands(const char *text)
+static bool check_decimal_mark(TextPlace *place, const char *text, GError **error)
 {
-    const size_t digits = strspn(text, DIGITS);
-    return digits >= 1 && digits <= 3 && *text != '0' && text[digits] == ',' &&
-           strlen(text + digits + 1) == 3;
+    static const char *const marks[] = {".", ","}, *const names[] = {"point", "comma"};
+    const char *point = strrchr(text, '.'), *comma = strrchr(text, ',');
+    if (!point && !comma)
+        return true;
+    const int own = comma && (!point || comma > point);
+    place->decimal_lines[own] = place->line;
+    if (starts_as_thousands(text, marks[own]) && strlen(own ? comma : point) == 4)
+        place->doubtful_lines[own] = place->line;
+    for (int mark = 1; mark >= 0; mark--)
+        if (place->doubtful_lines[mark] && place->decimal_lines[!mark])
+            return fail(error,
+                        "%s: line %d: the %s in a time may mark thousands or decimals, since line "
+                        "%d has a decimal %s; write all times like 1234.5",
+                        place->path, place->doubtful_lines[mark], names[mark],
+                        place->decimal_lines[!mark], names[!mark]);
+    return true;
 }
 
 bool text_read_time(TextPlace *place, const char *what, const char *text, double *seconds,
@@ -157,14 +212,5 @@ bool text_read_time(TextPlace *place, const char *what, const char *text, double
     if (*seconds < 0 || *seconds > TEXT_MOST_SECONDS)
         return fail_at(error, place, "the %s '%s' is not between 0 and %d seconds", what, text,
                        TEXT_MOST_SECONDS);
-    if (strchr(text, '.'))
-        place->point_line = place->line;
-    else if (may_mark_thousands(text))
-        place->comma_line = place->line;
-    if (place->point_line && place->comma_line)
-        return fail(error,
-                    "%s: line %d: the comma in a time may mark thousands or decimals, since line "
-                    "%d has a decimal point; write all times like 1234.5",
-                    place->path, place->comma_line, place->point_line);
-    return true;
+    return check_decimal_mark(place, text, error);
 }

@@ -14,7 +14,13 @@ char *text_from_bytes(const char *bytes);
 /* Takes white space of any script off both ends of UTF-8, in place, and returns `text`. */
 char *text_trim(char *text);
 
-/* A finite decimal number, with a point or a comma. */
+/* A user's regular expression, for text_from_bytes's UTF-8. `option` names it in the usage error.
+ */
+GRegex *text_pattern(const char *option, const char *typed, GError **error);
+bool text_matches(const GRegex *pattern, const char *bytes);
+
+/* A finite decimal number, with a point or a comma. Thousands may be marked where that leaves no
+ * doubt: 1,234.5, 1.234,5, or with a no-break space. */
 bool text_number(const char *text, double *number);
 
 /* A number of seconds, or [hours:]minutes:seconds. */
@@ -24,13 +30,15 @@ bool text_time(const char *text, double *seconds);
 typedef struct {
     const char *path;
     int line;
-    int point_line, comma_line; /* where a time like 1.5, and one like 1,500, were last seen */
+    /* For the point and the comma: where it last came before a time's decimals, and where those
+     * might have been thousands. */
+    int decimal_lines[2], doubtful_lines[2];
 } TextPlace;
 
 /* "path: line N: …". */
 bool fail_at(GError **error, const TextPlace *place, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 /* A time from 0 to TEXT_MOST_SECONDS. `what` names it in messages, and `text` may be NULL. A file
- * with both 1.5 and 1,500 is refused, since that comma may mark thousands. */
+ * with both 1.5 and 1,500, or 1,5 and 1.500, is refused, since that may mark thousands. */
 bool text_read_time(TextPlace *place, const char *what, const char *text, double *seconds,
                     GError **error);

@@ -159,9 +159,15 @@ static void test_changed_file(void)
     write_sound("next.wav", "music", 99, SAMPLES, 16000);
     struct stat old;
     stat("audio/music/0.wav", &old);
-    g_usleep(10000); /* past the clock's tick */
     move("next.wav", "audio/music/0.wav");
-    utimensat(AT_FDCWD, "audio/music/0.wav", (struct timespec[]){old.st_atim, old.st_mtim}, 0);
+    /* Only the time of the change tells the two apart, once the file system's clock has ticked. */
+    for (struct stat now = old;
+         now.st_ctim.tv_sec == old.st_ctim.tv_sec && now.st_ctim.tv_nsec == old.st_ctim.tv_nsec;) {
+        g_assert_cmpint(utimensat(AT_FDCWD, "audio/music/0.wav",
+                                  (struct timespec[]){old.st_atim, old.st_mtim}, 0),
+                        ==, 0);
+        stat("audio/music/0.wav", &now);
+    }
     g_autofree char *complaints = check_complaints("w.db");
     assert_contains(complaints, "dataset rescan d");
     const Hash after = load_hash(workspace, 6, "music/0.wav has changed");

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -108,12 +109,10 @@ static void test_kills(void)
         g_free(wanted[i]);
 }
 
-/* Stops a job that would run for long: from another process if `signal` is 0. */
+/* Stops a job that waits for ever for a pipe's writer: from another process if `signal` is 0. */
 static void stop_and_expect(const char *path, int signal, const char *wanted)
 {
-    g_autofree char *arguments = g_strdup_printf(
-        "-w %s learn long audio/music/0.wav audio/speech/0.wav --frame 32 --iterations 10000",
-        path);
+    g_autofree char *arguments = g_strdup_printf("-w %s classify pipe.wav", path);
     const GPid child = start(arguments);
     await_job(child, path, 1);
     if (signal)
@@ -129,6 +128,7 @@ static void stop_and_expect(const char *path, int signal, const char *wanted)
 
 static void test_stopping(void)
 {
+    g_assert_cmpint(mkfifo("pipe.wav", 0600), ==, 0);
     stop_and_expect("cancel.db", 0, "cancelled");
     stop_and_expect("ctrl-c.db", SIGINT, "cancelled");
     stop_and_expect("hang-up.db", SIGHUP, "cancelled");

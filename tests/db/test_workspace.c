@@ -94,10 +94,12 @@ static void test_absent(void)
 /* In a child, since root may write anything and cannot take its rights back. */
 static void browse_unprivileged(const char *path)
 {
-    enum { NOBODY = 65534 };
+    enum { NOBODY = 65534, CANNOT = 77 };
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
     const pid_t child = fork();
     if (child == 0) {
-        g_assert_true(getuid() != 0 || setuid(NOBODY) == 0);
+        if (getuid() == 0 && (setuid(NOBODY) != 0 || access(whole, R_OK) != 0))
+            _exit(CANNOT);
         Workspace *workspace = must_open(path, WORKSPACE_READ);
         g_assert_cmpuint(history_length(workspace), ==, 1);
         workspace_close(workspace);
@@ -106,7 +108,10 @@ static void browse_unprivileged(const char *path)
     }
     int status;
     waitpid(child, &status, 0);
-    g_assert_cmpint(status, ==, 0);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == CANNOT)
+        g_test_skip("no ordinary user can reach the temporary folder");
+    else
+        g_assert_cmpint(status, ==, 0);
 }
 
 static void test_read_only(void)

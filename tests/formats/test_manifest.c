@@ -49,6 +49,13 @@ static void test_spans_and_spellings(void)
                      "a dog; b dog; c TV; d TV; e ÉTÉ; f ÉTÉ; g speech+music; h =1+1");
     assert_described(describe("filename\tonset\toffset\tevent_label\na\t0\t2\tdog\na\t1\t2\tcat\n"),
                      "a dog a 0-1; a cat+dog a 1-2");
+    assert_described(
+        describe("filename,onset,offset,event_label,group,fold\na,0,2,dog,g,1\nb,0,1,cat,g,2\n"),
+        "a dog g 1 0-2; b cat g 2 0-1");
+    assert_described(describe("filename,event_label\na,dog\n"), "a dog");
+    assert_described(describe("file;label;start;end\na;x;0.5;1,047.25\n"), "a x 0.5-1047.25");
+    assert_described(describe("file;label;start;end\na;x;1\u00a0000;1.047,25\n"),
+                     "a x 1000-1047.25");
 }
 
 static void test_faults(void)
@@ -64,6 +71,8 @@ static void test_faults(void)
         {"file,label\n12\" mix.wav,x\n", "line 2: a quote is out of place"},
         {"file,label\na,b.wav,x\n", "line 2: 3 values, but the header has 2"},
         {"file,label,start,end\na,x,5,4\n", "line 2: the end (4 s) is not after the start (5 s)"},
+        {"file,label,start,end\na,x,5,0\n", "line 2: the end (0 s) is not after the start (5 s)"},
+        {"file;label;start;end\na;x;12,5;1.200\n", "line 2: the point in a time may mark"},
         {"file,label,start\na,x,nan\n", "line 2: the start 'nan' is not a time"},
         {"file,label,start\na,x,-1\n", "line 2: the start '-1' is not between"},
         {"file,label,start\na,x,1.5\nb,x,\"1,200\"\n", "line 3: the comma in a time may mark"},

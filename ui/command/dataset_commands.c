@@ -120,16 +120,10 @@ static bool narrow_by_match(Call *call, const Table *clips, bool *marks, GError 
 {
     if (!call_has(call, "match"))
         return true;
-    g_autoptr(GError) fault = NULL;
-    g_autofree char *text = text_from_bytes(call_text(call, "match"));
-    g_autoptr(GRegex) pattern = g_regex_new(text, 0, 0, &fault);
-    if (!pattern)
-        return fail_usage(error, "--match: %s", fault->message);
-    for (size_t row = 0; row < table_rows(clips); row++) {
-        g_autofree char *name = text_from_bytes(table_get(clips, row, "file").text);
-        marks[row] &= g_regex_match(pattern, name, 0, NULL);
-    }
-    return true;
+    g_autoptr(GRegex) pattern = text_pattern("--match", call_text(call, "match"), error);
+    for (size_t row = 0; pattern && row < table_rows(clips); row++)
+        marks[row] &= text_matches(pattern, table_get(clips, row, "file").text);
+    return pattern;
 }
 
 /* The ids, as int64_t, of the clips that fit the operands from `first` on and every option. */
