@@ -9,7 +9,8 @@
 #include "src/classify/rivals.h"
 
 enum { PASSES_MAX = 1000, ROUGH_PASSES_MAX = 22, PASSES_BETWEEN_FULL = 8 };
-enum { SNAPSHOTS = 32, LOOK_AHEAD = 2, LINE_FLOATS = 16, BLOCK_ROWS = 256 };
+enum { SNAPSHOTS = 32, FEW_SNAPSHOTS = 8 /* where each is of many classes */ };
+enum { LOOK_AHEAD = 2, LINE_FLOATS = 16, BLOCK_ROWS = 256 };
 
 /* As a share of the objective. Rough fits get the same, since the scores' scale drifts on the way
  * there, and the confidence that they calibrate would be off. */
@@ -135,14 +136,15 @@ static bool run_pass(Descent *descent, bool full, float *mean, const Task *task,
     int *order = descent->order;
     const size_t count = full ? descent->margins->inputs->count : descent->active;
     const size_t size = (size_t)descent->columns + 1;
+    const size_t parts = rivals_are_all(&descent->rivals) ? SNAPSHOTS : FEW_SNAPSHOTS;
     random_shuffle(&descent->random, order, count);
     memset(mean, 0, descent->classes * size * sizeof *mean);
     descent->active = 0;
     descent->gap = descent->gain = 0;
-    for (size_t part = 1, i = 0; part <= SNAPSHOTS; part++) {
+    for (size_t part = 1, i = 0; part <= parts; part++) {
         if (!task_check(task, error))
             return false;
-        for (; i < count * part / SNAPSHOTS; i++) {
+        for (; i < count * part / parts; i++) {
             if (i + LOOK_AHEAD < count)
                 prefetch(descent, order[i + LOOK_AHEAD]);
             const int row = order[i];
@@ -152,7 +154,7 @@ static bool run_pass(Descent *descent, bool full, float *mean, const Task *task,
             }
         }
         for (int c = 0; c < descent->classes; c++)
-            descent->maths->add_scaled(mean + c * size, 1.F / SNAPSHOTS,
+            descent->maths->add_scaled(mean + c * size, 1 / (float)parts,
                                        descent->weights + c * descent->stride, size);
     }
     return true;
@@ -288,10 +290,13 @@ bool margins_solve(const Margins *margins, const Fit *fit, Scorer *scorer, Task 
         order[row] = (int)row;
     }
 
+    /* Without a kernel, many more classes lie within a row's margin than it has rivals. Each rival
+     * then stands for others that would have pushed as well, if less hard. */
+    const double boost = scorer->basis ? 1 : sqrt((rivals.classes - 1.0) / rivals.places);
     bool going = true;
     for (int c = 0; going && c < fit->cost_count; c++) {
         /* The descent minimises half of the objective. */
-        descent.cost = (float)(fit->costs[c] / margins->energy / 2);
+        descent.cost = (float)(fit->costs[c] * boost / margins->energy / 2);
         Task part = task_part(task, 1.0 / fit->cost_count);
         going =
             descend(&descent, fit->rough, scorer_weights(scorer, c * (int)classes), &part, error);

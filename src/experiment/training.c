@@ -2,7 +2,7 @@
 
 #include "src/experiment/learning.h"
 
-enum { TRAINING_VERSION = 2 };
+enum { TRAINING_VERSION = 3 };
 
 typedef struct {
     const Hearing *hearing;

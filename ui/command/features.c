@@ -1,4 +1,5 @@
 #include "db/learned.h"
+#include "src/base/path.h"
 #include "src/base/staged.h"
 #include "src/experiment/takes.h"
 #include "src/features/spool.h"
@@ -8,8 +9,6 @@
 #include "ui/command/inputs.h"
 #include "ui/command/shards.h"
 #include "ui/command/stored.h"
-
-#include <string.h>
 
 /* Clips are extracted in parallel a round at a time, and written in order. */
 enum { ROUND_CLIPS = 256, ROUND_SECONDS = 7200 };
@@ -168,11 +167,6 @@ static bool extract_all(Work *work, Task *task, GError **error)
     return true;
 }
 
-static bool has_extension(const char *path, const char *extension)
-{
-    return path && strrchr(path, '.') && g_ascii_strcasecmp(strrchr(path, '.'), extension) == 0;
-}
-
 static Staged *open_output(Call *call, const char *typed, GError **error)
 {
     const char *path = call_output_path(call, typed, error);
@@ -182,9 +176,9 @@ static Staged *open_output(Call *call, const char *typed, GError **error)
 static Export choose_export(const Call *call, bool labelled)
 {
     const char *output = call_text(call, "output");
-    if (has_extension(output, ".npy"))
+    if (output && path_has_extension(output, ".npy"))
         return EXPORT_NPY;
-    if (has_extension(output, ".csv"))
+    if (output && path_has_extension(output, ".csv"))
         return EXPORT_CSV;
     if (!output && call->job && (labelled || call_has(call, "shard")))
         return EXPORT_NONE;

@@ -1,7 +1,7 @@
 #include "ui/command/features_import.h"
 
 #include "db/learned.h"
-#include "src/base/pack.h"
+#include "src/base/path.h"
 #include "src/formats/csv.h"
 #include "src/formats/npy.h"
 #include "src/formats/text.h"
@@ -11,9 +11,9 @@
 
 char *features_index_path(const char *array)
 {
-    const size_t length = strlen(array);
-    const bool named = length > 4 && g_ascii_strcasecmp(array + length - 4, ".npy") == 0;
-    return g_strdup_printf("%.*s.index.csv", (int)(named ? length - 4 : length), array);
+    const size_t length =
+        path_has_extension(array, ".npy") ? (size_t)(path_extension(array) - array) : strlen(array);
+    return g_strdup_printf("%.*s.index.csv", (int)length, array);
 }
 
 /* From each file's name, as the index spells it, to its items. */

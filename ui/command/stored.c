@@ -2,6 +2,7 @@
 
 #include "db/learned.h"
 #include "db/results.h"
+#include "src/base/path.h"
 #include "src/experiment/builtin.h"
 #include "src/formats/npy.h"
 
@@ -16,15 +17,9 @@ const Option remove_options[] = {
 
 const Option replace_options[] = {OPTION_REPLACE, {0}};
 
-static bool is_npy(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    return dot && g_ascii_strcasecmp(dot, ".npy") == 0;
-}
-
 Dictionary *call_dictionary(Call *call, const char *name_or_npy, int rate, GError **error)
 {
-    if (is_npy(name_or_npy) || strchr(name_or_npy, '/')) {
+    if (path_has_extension(name_or_npy, ".npy") || strchr(name_or_npy, '/')) {
         g_autoptr(Rows) atoms = npy_read(call_path(call, name_or_npy), error);
         return atoms ? dictionary_of_atoms(atoms, rate, name_or_npy, error) : NULL;
     }
@@ -80,7 +75,7 @@ Dictionary *call_chosen_dictionary(Call *call, Settings *settings, GError **erro
 
 bool name_check(const char *what, const char *name, GError **error)
 {
-    if (!*name || *name == '-' || strchr(name, '/') || is_npy(name))
+    if (!*name || *name == '-' || strchr(name, '/') || path_has_extension(name, ".npy"))
         return fail_usage(error,
                           "'%s' cannot name a %s: a name is not empty, has no '/', and neither "
                           "starts with '-' nor ends with '.npy'",
