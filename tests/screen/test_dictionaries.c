@@ -82,11 +82,13 @@ static void test_code(void)
 static void test_live_curve(void)
 {
     g_autoptr(Terminal) terminal = open_workbench(&SETUPS[1]);
-    terminal_command(terminal,
-                     "learn slow set --iterations 10000 --atoms 400 --frame 16 --sparsity 8");
+    terminal_command(
+        terminal,
+        "learn slow set --iterations 10000 --atoms 900 --frame 16 --sparsity 14 --parts 1");
     terminal_wait(terminal, "running");
     terminal_press(terminal, "4", "Learning now");
     terminal_wait(terminal, "relative residual");
+    terminal_wait_match(terminal, "o (music|speech)");
     terminal_press(terminal, "Q", "still running");
     terminal_keys(terminal, "y");
     terminal_wait_exit(terminal, 0);

@@ -5,8 +5,8 @@
 #include <sqlite3.h>
 #include <string.h>
 
-/* It would take many minutes. */
-#define ENDLESS "learn long set --frame 64 --atoms 64 --sparsity 8 --parts 1 --iterations 10000"
+/* It would take minutes. */
+#define ENDLESS "learn long set --frame 32 --atoms 512 --sparsity 24 --parts 1 --iterations 10000"
 
 /* From an empty workspace to a stored result, by the keys that the screen offers. */
 static void test_newcomer(void)
@@ -193,7 +193,7 @@ static void test_memory_runs_out(void)
         return;
     }
     g_autoptr(Terminal) terminal =
-        scene_open(100, 24, "(ulimit -v 300000; MALLOC_ARENA_MAX=1 exec atomscope)");
+        scene_open(100, 24, "(ulimit -v 300000; MALLOC_ARENA_MAX=1 exec atomscope --threads 2)");
     terminal_command(terminal, "learn huge set --frame 8192 --atoms 4096 --parts 1");
     terminal_wait_exit(terminal, 1);
     terminal_wait(terminal, "atomscope: out of memory");

@@ -36,7 +36,7 @@ static const char *columns_for(const Table *table)
 {
     return table_find(table, "clip_beyond_chance") < 0
                ? NULL
-               : "other=row,differs<,snr_db=SNR?,clip_gain,clip_beyond_chance=beyond chance,"
+               : "other=row,differs<,snr_db=SNR,clip_gain,clip_beyond_chance=beyond chance,"
                  "frame_gain,frame_beyond_chance=beyond chance,uses_test_labels,baseline?,clip_p?,"
                  "frame_p?,fixed?,broken?,clips?,groups?";
 }

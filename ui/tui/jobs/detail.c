@@ -26,7 +26,7 @@ static Figure *curves_of(Progress *progress)
         g_autofree Point *points = g_new(Point, curve->len);
         for (guint i = 0; i < curve->len; i++)
             points[i] = (Point){i + 1, g_array_index(curve, double, i)};
-        g_autofree char *name = g_strdup_printf("part %d", series + 1);
+        g_autofree char *name = progress_curve_name(progress, series);
         panel_add_line(panel, name, points, NULL, curve->len);
     }
     return figure;

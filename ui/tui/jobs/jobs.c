@@ -151,6 +151,11 @@ static bool is_active(const View *view)
     return row_of(view) >= 0 && job_row_is_active(table_of(view), (size_t)row_of(view));
 }
 
+static bool can_watch(const View *view)
+{
+    return view_has_row(view) && is_active(view);
+}
+
 static bool has_outcome(const View *view)
 {
     const Job *job = own_job(view);
@@ -241,7 +246,8 @@ static void clear(View *view)
 
 static const Binding BINDINGS[] = {
     {"Enter", "result", "open what the job made", open_outcome, has_outcome},
-    {"Enter", "watch", "or, until there is any, watch the job", open_job, view_has_row},
+    {"Enter", "watch", "or, until there is any, watch the job", open_job, can_watch},
+    {"Enter", NULL, NULL, open_job, view_has_row},
     {"x", "cancel", "cancel the job; its work so far is kept", cancel, is_active},
     {"r", "resume", "resume a cancelled, failed or interrupted job", resume, can_resume},
     {"i", "log", "the job and its log, on the whole screen", open_job, view_has_row},
