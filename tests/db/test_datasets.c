@@ -264,6 +264,30 @@ static void test_workspace_moved(void)
     assert_contains(said, "0 new, 0 changed, 0 moved, 0 gone");
 }
 
+static void cancel_at_notice(void *progress, G_GNUC_UNUSED NoticeKind kind,
+                             G_GNUC_UNUSED const char *text)
+{
+    progress_cancel(*(Progress **)progress);
+}
+
+/* The third file is cut short, and its warning cancels the work. */
+static void test_cancel_keeps_surveys(void)
+{
+    workspace_close(start("cancel"));
+    g_assert_cmpint(truncate("audio/music/2.wav", 2000), ==, 0);
+    g_autoptr(Workspace) workspace = must_open("fresh.db", WORKSPACE_WRITE);
+    g_autoptr(Pool) pool = pool_new(1);
+    g_autoptr(Progress) progress = progress_new(cancel_at_notice, (void *)&progress);
+    Task task = task_begin(pool, progress);
+    assert_fails(
+        dataset_add(workspace, "d", &(DatasetOrigin){.path = "audio"}, 1, ADD_SAME, &task, &error),
+        "cancelled");
+    task_end(&task);
+    assert_outside("fresh.db",
+                   "SELECT count(*) BETWEEN 2 AND 3 FROM cache; SELECT count(*) FROM dataset",
+                   "1\n0\n");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -276,5 +300,6 @@ int main(int argc, char **argv)
     g_test_add_func("/datasets/manifest-file-moved", test_manifest_file_moved);
     g_test_add_func("/datasets/disk-not-mounted", test_disk_not_mounted);
     g_test_add_func("/datasets/workspace-moved", test_workspace_moved);
+    g_test_add_func("/datasets/cancel-keeps-surveys", test_cancel_keeps_surveys);
     return test_run();
 }

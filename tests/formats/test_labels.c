@@ -93,6 +93,8 @@ static void test_faults(void)
         {"a.csv", "#DIV/0!,2,m\n3,4,s\n", "line 1: expected start, duration"},
         {"a.txt", "1\t2\tx\n\n4\t3\tx\n", "line 3: the end (3) is before the start (4)"},
         {"a.txt", "1\t2\t\n", "line 1: the label is missing"},
+        {"a.csv", "1,2,\n", "line 1: the label is missing"},
+        {"a.txt", "x\t2\tx\n\\\t200\t400\n3\t4\tx\n", "line 1: the start 'x' is not a time"},
         {"a.lab", "0 36000000 x\n", "the end '36000000' is not between"},
         {"a.rttm", "SPEAKER a 1 0 1\n", "line 1: expected SPEAKER"},
         {"a.csv", "start,label\n1,x\n", "no column 'end'"},
