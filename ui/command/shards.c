@@ -46,8 +46,11 @@ static bool guess_seconds(Task *task, size_t index, void *data, GError **error)
     const Guessing *work = data;
     const Item *item = corpus_item(work->corpus, index);
     const Source *source = &item->source;
-    work->seconds[index] = item->seconds > 0 ? item->seconds
-        : source_seconds(source, source->end_s > 0 ? source->end_s : source_guess_whole_seconds(source));
+    work->seconds[index] =
+        item->seconds > 0
+            ? item->seconds
+            : source_seconds(source, source->end_s > 0 ? source->end_s
+                                                       : source_guess_whole_seconds(source));
     return task_check(task, error);
 }
 
@@ -108,7 +111,7 @@ Corpus *call_shard(Call *call, Corpus *whole, GError **error)
     if (!parse_shard(call, &part, &parts, error) ||
         !task_for(&guessing, count, guess_seconds, &(Guessing){corpus, seconds}, error))
         return NULL;
-    g_autofree size_t *lot_of = g_new(size_t, count);
+    g_autofree size_t *lot_of = g_new0(size_t, count);
     g_autoptr(GArray) lots = gather_lots(corpus, seconds, parts, lot_of);
     g_autofree bool *mine = deal(lots, part, parts);
     unsigned kept = 0;
