@@ -79,18 +79,21 @@ static bool save(Cache *cache, GArray *entries, GError **error)
 {
     if (!entries)
         return true;
-    const bool saved = cache_put_all(cache, &g_array_index(entries, CacheEntry, 0), entries->len, error);
+    const bool saved =
+        cache_put_all(cache, &g_array_index(entries, CacheEntry, 0), entries->len, error);
     for (size_t i = 0; i < entries->len; i++)
         g_bytes_unref(g_array_index(entries, CacheEntry, i).bytes);
     g_array_unref(entries);
     return saved;
 }
 
-static bool remember(Checking *checking, Hash key, const Survey *survey, int64_t took_us, GError **error)
+static bool remember(Checking *checking, Hash key, const Survey *survey, int64_t took_us,
+                     GError **error)
 {
-    const CacheEntry entry = {key, pack_serialise(g_variant_new(SURVEY_TYPE, survey->content.low, survey->content.high,
-                                   survey->seconds, survey->rate, survey->channels, survey->codec,
-                                   (gboolean)survey->silent))};
+    const CacheEntry entry = {
+        key, pack_serialise(g_variant_new(SURVEY_TYPE, survey->content.low, survey->content.high,
+                                          survey->seconds, survey->rate, survey->channels,
+                                          survey->codec, (gboolean)survey->silent))};
     GArray *due = NULL;
     pthread_mutex_lock(&checking->lock);
     if (!checking->unsaved)
@@ -159,7 +162,10 @@ bool files_check(Workspace *workspace, FileCheck *checks, size_t count, Task *ta
         g_hash_table_insert(seen, &keys[i], &checks[i]);
         g_array_append_val(firsts, i);
     }
-    Checking checking = {.cache = workspace->cache, .checks = checks, .firsts = firsts, .lock = PTHREAD_MUTEX_INITIALIZER};
+    Checking checking = {.cache = workspace->cache,
+                         .checks = checks,
+                         .firsts = firsts,
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
     stat(workspace->path, &checking.workspace);
     const bool checked = task_for(task, firsts->len, check_file, &checking, error);
     if (!save(checking.cache, checking.unsaved, checked ? error : NULL) || !checked) {

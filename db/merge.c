@@ -1,8 +1,8 @@
 #include "db/merge.h"
 
 #include "db/roster.h"
-#include "db/timelines.h"
 #include "db/shards.h"
+#include "db/timelines.h"
 
 #include <unistd.h>
 

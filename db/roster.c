@@ -1,8 +1,8 @@
 #include "db/roster.h"
 
+#include "src/audio/duration.h"
 #include "src/formats/label.h"
 #include "src/formats/text.h"
-#include "src/audio/duration.h"
 
 #include <string.h>
 
@@ -121,10 +121,11 @@ void roster_write_origin(Workspace *workspace, const Roster *roster, Origin *ori
         as_text(given->group_by), as_int(given->channel), as_int(given->track));
 }
 
-#define LISTED_COLUMNS                                                                          \
+#define LISTED_COLUMNS                                                                           \
     "(origin, place, name, path, label, group_name, fold, start_s, end_s, size, stamp, content," \
     " length_s, rate, codec, silent, problem)"
-#define LISTED_VALUES "(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)"
+#define LISTED_VALUES \
+    "(?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18)"
 
 /* Most rows of a rescan are as they were, and comparing costs less than writing. */
 void roster_write_member(Sql *sql, const Roster *roster, size_t index)
@@ -132,7 +133,8 @@ void roster_write_member(Sql *sql, const Roster *roster, size_t index)
     const Member *it = roster_member(roster, index);
     const Survey *survey = &it->facts.survey;
     sql_run(sql,
-            it->id ? "UPDATE clip SET " LISTED_COLUMNS " = " LISTED_VALUES " WHERE id = ?1 AND " LISTED_COLUMNS " IS NOT " LISTED_VALUES
+            it->id ? "UPDATE clip SET " LISTED_COLUMNS " = " LISTED_VALUES
+                     " WHERE id = ?1 AND " LISTED_COLUMNS " IS NOT " LISTED_VALUES
                    : "INSERT INTO clip VALUES (nullif(?, 0),?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
             as_int(it->id), as_int(roster_origin(roster, it->origin)->id), as_int((int64_t)index),
             as_text(it->name), as_text(it->path), as_text(it->label), as_text(it->group),
@@ -152,7 +154,8 @@ Source member_source(const Roster *roster, const Member *member)
 
 double member_seconds(const Member *member)
 {
-    return source_seconds(&(Source){.start_s = member->start_s, .end_s = member->end_s}, member->facts.survey.seconds);
+    return source_seconds(&(Source){.start_s = member->start_s, .end_s = member->end_s},
+                          member->facts.survey.seconds);
 }
 
 Hash member_sound(const Member *member)

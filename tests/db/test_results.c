@@ -2,9 +2,9 @@
 #include "db/jobs.h"
 #include "db/learned.h"
 #include "db/merge.h"
+#include "db/shards.h"
 #include "src/experiment/compare.h"
 #include "tests/db/fixture.h"
-#include "db/shards.h"
 
 static void assert_same_source(const Source *a, const Source *b)
 {

@@ -132,14 +132,18 @@ static void test_manifest(void)
     prepare();
     g_autoptr(GString) manifest = g_string_new("file,label,group,start,end\n");
     for (size_t i = 0; i < G_N_ELEMENTS(SECONDS); i++)
-        g_string_append_printf(manifest, "radio/%zu.wav,c%zu,g%zu,0,0.5\nradio/%zu.wav,c0,g%zu,0.5,1\n", i, i % 2, i, i, i);
+        g_string_append_printf(manifest,
+                               "radio/%zu.wav,c%zu,g%zu,0,0.5\nradio/%zu.wav,c0,g%zu,0.5,1\n", i,
+                               i % 2, i, i, i);
     test_write("list.csv", manifest->str);
     run_ok("features list.csv --features sar -w whole.db -o whole.csv");
     g_autofree char *whole = NULL;
     g_assert_true(g_file_get_contents("whole.csv", &whole, NULL, NULL));
     size_t rows = 0;
     for (int part = 1; part <= 2; part++) {
-        g_autofree char *line = g_strdup_printf("features list.csv --features sar --shard %d/2 -w list-%d.db -o - --format csv", part, part);
+        g_autofree char *line = g_strdup_printf(
+            "features list.csv --features sar --shard %d/2 -w list-%d.db -o - --format csv", part,
+            part);
         g_autofree char *share = output_of(line);
         g_auto(GStrv) lines = g_strsplit(g_strchomp(share), "\n", -1);
         for (char **row = lines + 1; *row; row++, rows++)

@@ -1,12 +1,12 @@
 #include "ui/command/inputs.h"
 
 #include "db/datasets.h"
+#include "db/files.h"
+#include "src/audio/duration.h"
 #include "src/base/path.h"
 #include "src/formats/listing.h"
 #include "ui/command/demo.h"
 #include "ui/command/shards.h"
-#include "db/files.h"
-#include "src/audio/duration.h"
 
 #include <string.h>
 
@@ -117,8 +117,10 @@ static Corpus *surveyed(Call *call, const Corpus *files, GError **error)
     for (size_t i = 0; i < count; i++) {
         const Item *item = corpus_item(files, i);
         if (surveys[i].rate && !(surveys[i].silent && corpus_is_dataset(files)))
-            corpus_add(known, sources[i], item->name, source_seconds(&sources[i], surveys[i].seconds),
-                       files->classes->pdata[item->label], files->grouped ? files->groups->pdata[item->group] : NULL, NULL);
+            corpus_add(known, sources[i], item->name,
+                       source_seconds(&sources[i], surveys[i].seconds),
+                       files->classes->pdata[item->label],
+                       files->grouped ? files->groups->pdata[item->group] : NULL, NULL);
     }
     corpus_finish(known);
     return known;
@@ -129,13 +131,16 @@ static Corpus *listed(Call *call, const char *manifest, GError **error)
 {
     Source source;
     g_autoptr(Listing) listing = call_source(call, manifest, &source, error)
-        ? listing_read(source.path, NULL, call->task.progress, error) : NULL;
+                                     ? listing_read(source.path, NULL, call->task.progress, error)
+                                     : NULL;
     if (!listing)
         return NULL;
     Corpus *rows = corpus_new(manifest);
     for (size_t i = 0; i < listing->entries->len; i++) {
         const ListingEntry *entry = &g_array_index(listing->entries, ListingEntry, i);
-        corpus_add(rows, (Source){entry->path, hash_of(entry->path), source.channel, source.track, entry->start_s, entry->end_s},
+        corpus_add(rows,
+                   (Source){entry->path, hash_of(entry->path), source.channel, source.track,
+                            entry->start_s, entry->end_s},
                    entry->name, 0, entry->label, entry->group, NULL);
     }
     corpus_finish(rows);
@@ -152,7 +157,8 @@ Corpus *call_data(Call *call, size_t first, GError **error)
     const bool lists = alone && call_has(call, "shard") && is_manifest(call_path(call, word));
     if (!lists && alone && (no_file || invocation_names_dataset(call->invocation, word)))
         return call_shard(call, call_dataset(call, word, error), error);
-    g_autoptr(Corpus) files = call_shard(call, lists ? listed(call, word, error) : call_files(call, first, error), error);
+    g_autoptr(Corpus) files =
+        call_shard(call, lists ? listed(call, word, error) : call_files(call, first, error), error);
     return files && call->job ? surveyed(call, files, error) : g_steal_pointer(&files);
 }
 

@@ -1,7 +1,7 @@
 #include "db/merge.h"
+#include "db/shards.h"
 #include "db/upkeep.h"
 #include "ui/command/stored.h"
-#include "db/shards.h"
 
 #include <string.h>
 
