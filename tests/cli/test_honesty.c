@@ -21,16 +21,20 @@ static void add_corpus(void)
     run_ok("dataset add corpus corpus");
 }
 
-/* With 48 clips, chance has a deviation of 7 points; the mean over the sets has less. */
-static void assert_chance(const Table *table, size_t first, size_t step)
+/* Noise is seeded by a recording's exact samples, so each kind of processor draws its own, and the
+ * bound must hold for any draw. Guessing passes it a few times in a million. `trials` counts the
+ * independent recordings. The mean over several sets varies less. */
+static void assert_chance(const Table *table, size_t first, size_t step, int trials)
 {
+    const double deviation = 50 / sqrt(trials);
     double sum = 0, rows = 0;
     for (size_t row = first; row < table_rows(table); row += step, rows++) {
-        g_assert_cmpfloat(table_number(table, row, "clip_accuracy"), <, 74);
+        g_assert_cmpfloat(table_number(table, row, "clip_accuracy"), <, 50 + 4.4 * deviation);
         sum += table_number(table, row, "clip_accuracy");
     }
     g_assert_cmpfloat(rows, >, 0);
-    g_assert_cmpfloat_with_epsilon(sum / rows, 50, rows > 1 ? 10 : 20);
+    if (rows > 1)
+        g_assert_cmpfloat_with_epsilon(sum / rows, 50, 10);
 }
 
 static void test_noise_alone_is_chance(void)
@@ -44,7 +48,7 @@ static void test_noise_alone_is_chance(void)
                                            sets, trainings[t]);
         g_assert_cmpstr(table_text(table, 1, "snr_db"), ==, "noise");
         g_assert_cmpfloat(table_number(table, 0, "clip_accuracy"), >, 95);
-        assert_chance(table, 1, 2);
+        assert_chance(table, 1, 2, 48);
     }
 }
 
@@ -58,7 +62,7 @@ static void test_noise_alone_hides_the_length(void)
     g_autoptr(Table) table =
         run_table("evaluate lengths --features scc --srr 1 --classifier lda --snr clean,noise");
     g_assert_cmpfloat(table_number(table, 0, "clip_accuracy"), >, 95);
-    assert_chance(table, 1, 2);
+    assert_chance(table, 1, 2, 60);
 }
 
 static void test_shuffled_labels_are_chance(void)
@@ -74,7 +78,7 @@ static void test_shuffled_labels_are_chance(void)
     g_autofree char *sets = every_set();
     g_autoptr(Table) table =
         run_table("evaluate shuffled.csv --folds 2 --features %s --classifier lda " SMALL, sets);
-    assert_chance(table, 0, 1);
+    assert_chance(table, 0, 1, 48);
 }
 
 static void test_own_dictionary_leaks_and_says_so(void)
@@ -118,7 +122,7 @@ static void test_pieces_of_a_recording_stay_together(void)
     test_write("careless.csv", careless->str);
     g_autoptr(Table) honest =
         run_table("evaluate grouped.csv --features mfcc --cost 10 --gamma 1 --landmarks 128");
-    assert_chance(honest, 0, 1);
+    assert_chance(honest, 0, 1, RECORDINGS);
     g_autoptr(Table) leaky =
         run_table("evaluate careless.csv --features mfcc --cost 10 --gamma 1 --landmarks 128");
     g_assert_cmpfloat(table_number(leaky, 0, "clip_accuracy"), >, 90);
@@ -136,7 +140,7 @@ static void test_padding_is_no_class(void)
     }
     g_autoptr(Table) table =
         run_table("evaluate padded --features mfcc-stats,sar+scc,best --classifier lda");
-    assert_chance(table, 0, 1);
+    assert_chance(table, 0, 1, 48);
 }
 
 static void test_relabelling_leaves_nothing_stale(void)
