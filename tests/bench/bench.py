@@ -78,16 +78,20 @@ def last_number(text: str) -> float:
 
 
 def pursuit(bench: Bench) -> Iterator[Row]:
-    """Peers print their own seconds last. Without a yardstick, --exact stands in for it."""
+    """All take turns, three times. Peers print their own seconds last. Without a yardstick, --exact
+    stands in for it."""
     cells: dict[str, list[float]] = {}
     for name in ("speech", "music", "noise"):
         for srr in (5, 10, 20):
             path = bench.corpus / f"{name}.wav"
             words = ("decompose", path, "--srr", srr, "--threads", 1)
-            times = {"ours": bench.run(*words, runs=7).seconds, "avx2": bench.run(*words, runs=7, isa="avx2").seconds}
-            for peer, program in (("yardstick", bench.yardstick), ("libltfat", bench.ltfat)):
-                if program:
-                    times[peer] = last_number(measure([program, path, srr], bench.folder).output)
+            times: dict[str, float] = {}
+            for _ in range(3):
+                turn = {"ours": bench.run(*words).seconds, "avx2": bench.run(*words, isa="avx2").seconds}
+                for peer, program in (("yardstick", bench.yardstick), ("libltfat", bench.ltfat)):
+                    if program:
+                        turn[peer] = last_number(measure([program, path, srr], bench.folder).output)
+                times = {key: min(seconds, times.get(key, math.inf)) for key, seconds in turn.items()}
             if not bench.yardstick:
                 times["--exact"] = bench.run(*words, "--exact").seconds
             for key, seconds in times.items():
