@@ -97,28 +97,28 @@ void envelope_finish(Envelope *envelope)
 /* Sums of each band's level, and of its movement from the step before. */
 typedef struct {
     double count, sums[TRAITS], squares[TRAITS];
-} Moments;
+} Traits;
 
-static void moments_add(Moments *moments, const Step *step, float least_db, int sign)
+static void traits_add(Traits *traits, const Step *step, float least_db, int sign)
 {
-    moments->count += sign;
+    traits->count += sign;
     for (int trait = 0; trait < TRAITS; trait++) {
         const int band = trait % ENVELOPE_BANDS;
         const double before = trait < ENVELOPE_BANDS ? 0 : MAX(step[-1].band_db[band], least_db);
         const double value = MAX(step->band_db[band], least_db) - before;
-        moments->sums[trait] += sign * value;
-        moments->squares[trait] += sign * value * value;
+        traits->sums[trait] += sign * value;
+        traits->squares[trait] += sign * value * value;
     }
 }
 
-static double moments_fit(const Moments *moments)
+static double traits_fit(const Traits *traits)
 {
     double fit = 0;
-    for (int trait = 0; trait < TRAITS && moments->count > 0; trait++) {
-        const double mean = moments->sums[trait] / moments->count;
-        fit -= log(LEAST_VARIANCE + moments->squares[trait] / moments->count - mean * mean);
+    for (int trait = 0; trait < TRAITS && traits->count > 0; trait++) {
+        const double mean = traits->sums[trait] / traits->count;
+        fit -= log(LEAST_VARIANCE + traits->squares[trait] / traits->count - mean * mean);
     }
-    return fit * moments->count / (2 * TRAITS);
+    return fit * traits->count / (2 * TRAITS);
 }
 
 float *envelope_splits(const Step *steps, size_t count)
@@ -126,15 +126,15 @@ float *envelope_splits(const Step *steps, size_t count)
     float least_db = ENVELOPE_LEAST_DB;
     for (size_t i = 0; i < count; i++)
         least_db = MAX(least_db, steps[i].level_db - MASKED_DB);
-    Moments before = {0}, after = {0};
+    Traits before = {0}, after = {0};
     for (size_t i = 1; i < count; i++)
-        moments_add(&after, steps + i, least_db, 1);
-    const double whole = moments_fit(&after);
+        traits_add(&after, steps + i, least_db, 1);
+    const double whole = traits_fit(&after);
     float *gains = g_new0(float, count);
     for (size_t at = 1; at < count; at++) {
-        gains[at] = (float)(moments_fit(&before) + moments_fit(&after) - whole);
-        moments_add(&before, steps + at, least_db, 1);
-        moments_add(&after, steps + at, least_db, -1);
+        gains[at] = (float)(traits_fit(&before) + traits_fit(&after) - whole);
+        traits_add(&before, steps + at, least_db, 1);
+        traits_add(&after, steps + at, least_db, -1);
     }
     return gains;
 }

@@ -190,7 +190,7 @@ const Rows *frame_cepstra(Frame *frame)
     return frame->cepstra;
 }
 
-size_t frame_short_count(const Frame *frame)
+static size_t short_count(const Frame *frame)
 {
     return MAX(1, frame->count / (size_t)settings_int(&frame->analyser->settings, SETTING_FRAME));
 }
@@ -208,7 +208,7 @@ const Rows *frame_codes(Frame *frame)
     const Coder *coder = analyser_plan(frame->analyser, make_coder, (GDestroyNotify)coder_free);
     if (!frame->codes)
         frame->codes = coder_new_codes(coder);
-    const size_t count = frame_short_count(frame);
+    const size_t count = short_count(frame);
     frame->codes->count = 0;
     if (!coder_encode(coder, frame->samples, count, frame->codes, NULL, &frame->task, NULL)) {
         frame->codes->count = 0;

@@ -45,8 +45,6 @@ Pursuit *frame_spare_pursuit(Frame *frame);
 /* MFCCs with window 512, hop 256 and 40 bands: at least one row. */
 const Rows *frame_cepstra(Frame *frame);
 
-/* How many short frames the samples make: at least one. */
-size_t frame_short_count(const Frame *frame);
-
-/* The OMP code of each short frame; all zeros once the task is cancelled. */
+/* The OMP code of each short frame, of which there is at least one; all zeros once the task is
+ * cancelled. */
 const Rows *frame_codes(Frame *frame);
