@@ -23,7 +23,7 @@ static Stream *limit_band(Stream *stream, int rate, Random random)
 {
     Biquad sections[FILTER_MOST_SECTIONS];
     const bool telephone = random_uniform(&random) < 0.5;
-    const double top_hz = telephone ? 3400 : augment_draw(&random, 3400, 7000);
+    const double top_hz = telephone ? 3400 : random_in(&random, 3400, 7000);
     int count = add_butterworth(sections, LOW_PASS, LOW_PASS_ORDER, top_hz / rate);
     if (telephone)
         count += add_butterworth(sections + count, HIGH_PASS, HIGH_PASS_ORDER, 300.0 / rate);
@@ -42,9 +42,9 @@ static Stream *equalise(Stream *stream, int rate, Random random)
     Biquad sections[G_N_ELEMENTS(bands)];
     for (size_t i = 0; i < G_N_ELEMENTS(bands); i++) {
         const double hz =
-            exp(augment_draw(&random, log(bands[i].lowest_hz), log(bands[i].highest_hz)));
-        const double q = augment_draw(&random, 0.5, bands[i].highest_q);
-        const double gain_db = augment_draw(&random, -MOST_EQ_DB, MOST_EQ_DB);
+            exp(random_in(&random, log(bands[i].lowest_hz), log(bands[i].highest_hz)));
+        const double q = random_in(&random, 0.5, bands[i].highest_q);
+        const double gain_db = random_in(&random, -MOST_EQ_DB, MOST_EQ_DB);
         sections[i] = filter_design(bands[i].shape, fmin(hz / rate, HIGHEST_FREQUENCY), q, gain_db);
     }
     return filter_cascade(stream, sections, G_N_ELEMENTS(bands));
@@ -68,6 +68,8 @@ Stream *augment(Stream *stream, unsigned flags, int rate, double power, Random r
         stream = augment_reverb(stream, rate, random_nth(&random, AUGMENT_REVERB));
     if (flags & AUGMENT_EQ)
         stream = equalise(stream, rate, random_nth(&random, AUGMENT_EQ));
+    if (flags & AUGMENT_HUM)
+        stream = augment_hum(stream, rate, power, random_nth(&random, AUGMENT_HUM));
     if (flags & AUGMENT_LEVEL && power > 0)
         stream = augment_level(stream, rate, power, random_nth(&random, AUGMENT_LEVEL));
     if (flags & AUGMENT_BAND)

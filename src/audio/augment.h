@@ -5,16 +5,12 @@
 #include "src/audio/stream.h"
 #include "src/base/random.h"
 
-/* Applies the AUGMENT_ flags of clip.h in the order of a real chain: speed, room, equaliser, level,
- * channel. An effect's parameters do not depend on which others are set. `power` is the stream's
- * own, and only AUGMENT_LEVEL needs it. */
+/* Applies the AUGMENT_ flags of clip.h in the order of a real chain: speed, room, equaliser, hum,
+ * level, channel. An effect's parameters do not depend on which others are set. `power` is the
+ * stream's own, and only AUGMENT_HUM and AUGMENT_LEVEL need it. */
 Stream *augment(Stream *stream, unsigned flags, int rate, double power, Random random,
                 GError **error);
 
 Stream *augment_reverb(Stream *stream, int rate, Random random);
+Stream *augment_hum(Stream *stream, int rate, double power, Random random);
 Stream *augment_level(Stream *stream, int rate, double power, Random random);
-
-static inline double augment_draw(Random *random, double low, double high)
-{
-    return low + (high - low) * random_uniform(random);
-}

@@ -1,11 +1,13 @@
-/* A clip is built in stages: source, mixture, augmentation, noise. Setting a level takes a stage's
- * power, so the stage is played once and measured; if it is short it is kept, else played again. */
+/* A clip is built in stages: source, singing, mixture, augmentation, noise. Setting a level takes a
+ * stage's power, so the stage is played once and measured; if it is short it is kept, else played
+ * again. */
 #include "src/audio/clip.h"
 
 #include "src/audio/augment.h"
 #include "src/audio/mix.h"
 #include "src/audio/noise.h"
 #include "src/audio/renderer.h"
+#include "src/audio/singing.h"
 #include "src/base/maths.h"
 
 enum {
@@ -35,8 +37,9 @@ struct Render {
     bool lasting; /* the renderer outlives the stream */
     Progress *progress;
     GError **error;
-    Stage source, under, under_excerpt, mixed, augmented, noise_source, noise;
-    Stage *dry; /* what is augmented: the source or the mixture */
+    Stage source, sung, under, under_excerpt, mixed, augmented, noise_source, noise;
+    Stage *lead; /* what lies over `under`: the source, perhaps sung */
+    Stage *dry;  /* what is augmented: that or the mixture */
 };
 
 static Hash join_source(Hash key, const Source *source)
@@ -51,6 +54,8 @@ static Hash join_source(Hash key, const Source *source)
 Hash clip_key(const Clip *clip)
 {
     Hash key = join_source(hash_number(hash_of("clip"), VERSION), &clip->source);
+    if (clip->sung)
+        key = hash_text(key, "sung");
     if (clip->under.path)
         key = hash_number(join_source(hash_text(key, "under"), &clip->under), clip->under_db);
     if (clip->augment)
@@ -59,7 +64,7 @@ Hash clip_key(const Clip *clip)
         key = hash_number(hash_number(hash_text(key, "noise"), clip->noise), clip->snr_db);
     if (clip->noise == NOISE_RECORDED)
         key = join_source(key, &clip->noise_source);
-    if (clip->under.path || clip->augment || clip->noise)
+    if (!clip_is_plain(clip))
         key = hash_bytes(key, &clip->seed, sizeof clip->seed);
     return key;
 }
@@ -171,9 +176,19 @@ static Stream *open_sum(Render *render, const Stage *stage, const Stage *added, 
                    gain_to(stage->playing.power / energy_ratio(above_db), added));
 }
 
+static Stream *open_sung(Render *render, G_GNUC_UNUSED const Stage *stage)
+{
+    g_autoptr(Stream) stream = play(render, &render->source);
+    g_autoptr(GArray) speech =
+        stream ? stream_read_all(stream, PLAYING_LONGEST_KEPT, render->error) : NULL;
+    g_autoptr(GArray) song =
+        speech ? singing_of(speech, render->rate, draws(render, "sung")) : NULL;
+    return song ? stream_of_array(song) : NULL;
+}
+
 static Stream *open_mixed(Render *render, G_GNUC_UNUSED const Stage *stage)
 {
-    return open_sum(render, &render->source, &render->under_excerpt, render->clip->under_db);
+    return open_sum(render, render->lead, &render->under_excerpt, render->clip->under_db);
 }
 
 static Stream *open_augmented(Render *render, G_GNUC_UNUSED const Stage *stage)
@@ -196,20 +211,21 @@ static Stream *open_synthetic(Render *render, const Stage *stage)
 static Stage *prepare_signal(Render *render)
 {
     const Clip *clip = render->clip;
-    render->dry = &render->source;
+    render->sung.open = open_sung;
+    render->dry = render->lead = clip->sung ? &render->sung : &render->source;
     if (clip->under.path) {
-        if (!measure(render, &render->source))
+        if (!measure(render, render->lead))
             return NULL;
         render->under = recording_stage(render, &clip->under);
         if (!choose_excerpt(render, &render->under_excerpt, &render->under,
-                            render->source.playing.length, draws(render, "under")))
+                            render->lead->playing.length, draws(render, "under")))
             return NULL;
         render->mixed.open = open_mixed;
         render->dry = &render->mixed;
     }
     if (!clip->augment)
         return render->dry;
-    if (clip->augment & AUGMENT_LEVEL && !measure(render, render->dry))
+    if (clip->augment & (AUGMENT_HUM | AUGMENT_LEVEL) && !measure(render, render->dry))
         return NULL;
     render->augmented.open = open_augmented;
     return &render->augmented;
@@ -246,7 +262,7 @@ static Stream *render_clip(Render *render)
             return NULL;
         const bool is_short =
             stream->expected_samples > 0 && stream->expected_samples <= PLAYING_LONGEST_KEPT;
-        if (!is_short && !clip->under.path && !clip->augment && !clip->noise)
+        if (!is_short && clip_is_plain(clip))
             return g_steal_pointer(&stream);
         if (is_short && !measure_stream(render, &render->source, stream))
             return NULL;
@@ -278,9 +294,9 @@ Stream *clip_open(const Clip *clip, int rate, Renderer *renderer, Progress *prog
                      .error = error};
     render.source = recording_stage(&render, &clip->source);
     Stream *stream = render_clip(&render);
-    Stage *const stages[] = {&render.source, &render.under,     &render.under_excerpt,
-                             &render.mixed,  &render.augmented, &render.noise_source,
-                             &render.noise};
+    Stage *const stages[] = {&render.source,        &render.sung,  &render.under,
+                             &render.under_excerpt, &render.mixed, &render.augmented,
+                             &render.noise_source,  &render.noise};
     for (size_t i = 0; i < G_N_ELEMENTS(stages); i++)
         playing_clear(&stages[i]->playing);
     return stream;

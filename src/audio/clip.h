@@ -9,17 +9,19 @@ typedef enum { NOISE_NONE, NOISE_WHITE, NOISE_PINK, NOISE_RECORDED } NoiseKind;
 /* Flags. Each one that is set applies, with parameters drawn from the seed and the sources. */
 enum {
     AUGMENT_BAND = 1,   /* the telephone's 300–3400 Hz, or a low-pass at 3.4–7 kHz */
-    AUGMENT_REVERB = 2, /* RT60 of 0.15–2 s */
+    AUGMENT_REVERB = 2, /* RT60 of 0.15–4 s */
     AUGMENT_EQ = 4,     /* two shelves and two peaks */
     AUGMENT_LEVEL = 8,  /* a drifting gain, compression, and at times soft clipping */
     AUGMENT_SPEED = 16, /* ±20%; the only one that changes the length */
-    AUGMENT_ALL = 31,
+    AUGMENT_HUM = 32,   /* mains hum, buzz or a whistle, 12–40 dB down */
+    AUGMENT_ALL = 63,
 };
 
 /* A second recording starts at a seeded offset, and loops if it is the shorter. Levels compare
  * powers, without DC, over the clip's length. */
 typedef struct {
     Source source;
+    bool sung;        /* the source is speech, and is made into singing; it must be short */
     Source under;     /* mixed in when it has a path */
     double under_db;  /* how far `source` is above it */
     unsigned augment; /* AUGMENT_ flags; applied after mixing and before noise */
@@ -28,6 +30,12 @@ typedef struct {
     double snr_db; /* −INFINITY: the noise alone, at one fixed level, for the clip's length */
     uint64_t seed; /* the noise depends on this and the sources alone */
 } Clip;
+
+/* Whether it is its source and no more. */
+static inline bool clip_is_plain(const Clip *clip)
+{
+    return !clip->sung && !clip->under.path && !clip->augment && clip->noise == NOISE_NONE;
+}
 
 /* Depends on the sources' content, never on their paths, but for a source whose content is not
  * known: its path stands in, and such a key must not be stored. */

@@ -24,8 +24,8 @@ static void decide_gain(Dynamics *self)
     self->envelope += (power > self->envelope ? self->attack : self->release) *
                       (power + FILTER_FLOOR - self->envelope);
     if (self->drift_left-- == 0) {
-        self->drift_left = (int)(augment_draw(&self->random, 0.5, 3) / STEP_S);
-        const double target_db = augment_draw(&self->random, -MOST_DRIFT_DB, MOST_DRIFT_DB);
+        self->drift_left = (int)(random_in(&self->random, 0.5, 3) / STEP_S);
+        const double target_db = random_in(&self->random, -MOST_DRIFT_DB, MOST_DRIFT_DB);
         self->drift_slope = (target_db - self->drift_db) / (self->drift_left + 1);
     }
     self->drift_db += self->drift_slope;
@@ -55,13 +55,13 @@ Stream *augment_level(Stream *stream, int rate, double power, Random random)
     self->step = self->left = (int)(STEP_S * rate);
     self->gain = 1;
     self->attack = 1 - exp(-STEP_S / ATTACK_S);
-    self->release = 1 - exp(-STEP_S / augment_draw(&random, 0.05, 0.3));
-    const double threshold_db = augment_draw(&random, -12, 0), ratio = augment_draw(&random, 1, 4);
+    self->release = 1 - exp(-STEP_S / random_in(&random, 0.05, 0.3));
+    const double threshold_db = random_in(&random, -12, 0), ratio = random_in(&random, 1, 4);
     self->threshold = power * energy_ratio(threshold_db);
     self->squeeze = 1 - 1 / ratio;
     if (random_uniform(&random) < CLIPPED_SHARE) {
         const double compressed = power * energy_ratio(self->squeeze * threshold_db);
-        self->clipping = 1 / (compressed * energy_ratio(augment_draw(&random, 3, 12)));
+        self->clipping = 1 / (compressed * energy_ratio(random_in(&random, 3, 12)));
     }
     self->random = random;
     return filter_effect(stream, apply, self);

@@ -6,7 +6,7 @@
 
 enum { LINES = 8 };
 
-static const double SHORTEST_RT60_S = 0.15, LONGEST_RT60_S = 2;
+static const double SHORTEST_RT60_S = 0.15, LONGEST_RT60_S = 4;
 static const double LOWEST_WET_DB = -18, HIGHEST_WET_DB = 3; /* against the direct sound */
 static const double SHORTEST_DELAY_S = 0.007, LONGEST_DELAY_S = 0.045;
 
@@ -73,8 +73,8 @@ static void reverberate(void *state, float *samples, size_t count)
 
 Stream *augment_reverb(Stream *stream, int rate, Random random)
 {
-    const double rt60_s = exp(augment_draw(&random, log(SHORTEST_RT60_S), log(LONGEST_RT60_S)));
-    const double wet = energy_ratio(augment_draw(&random, LOWEST_WET_DB, HIGHEST_WET_DB));
+    const double rt60_s = exp(random_in(&random, log(SHORTEST_RT60_S), log(LONGEST_RT60_S)));
+    const double wet = energy_ratio(random_in(&random, LOWEST_WET_DB, HIGHEST_WET_DB));
     const size_t memory = LINES * (size_t)(LONGEST_DELAY_S * rate + 1);
     Reverb *reverb = g_malloc0(sizeof *reverb + memory * sizeof(double));
     double kept = 0; /* the share of the energy that survives one round */

@@ -24,6 +24,11 @@ double random_uniform(Random *random)
     return (double)(random_at(random->key, random->counter++) >> 11) * 0x1p-53;
 }
 
+double random_in(Random *random, double low, double high)
+{
+    return low + (high - low) * random_uniform(random);
+}
+
 size_t random_below(Random *random, size_t bound)
 {
     return (size_t)(random_uniform(random) * (double)bound);

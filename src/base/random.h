@@ -24,6 +24,7 @@ Random random_for(const Random *random, Hash thing);
 Random random_nth(const Random *random, size_t index);
 
 double random_uniform(Random *random); /* in [0, 1) */
+double random_in(Random *random, double low, double high);
 size_t random_below(Random *random, size_t bound);
 void random_shuffle(Random *random, int *values, size_t count);
 

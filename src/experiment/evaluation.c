@@ -179,11 +179,9 @@ static bool add_centroids(const Evaluation *evaluation, Task *task, GError **err
 static bool check_imported(const Evaluation *evaluation, const FeatureSpec *spec, GError **error)
 {
     const Conditions *conditions = &evaluation->design->conditions;
-    bool altered = conditions->mix || conditions->augment || conditions->excerpt_s[0] > 0;
-    const GArray *const lists[] = {evaluation->levels, conditions->training_levels};
-    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-        for (size_t l = 0; lists[list] && l < lists[list]->len; l++)
-            altered |= g_array_index(lists[list], Level, l).snr_db < INFINITY;
+    const bool altered = conditions->mix || conditions->augment || conditions->excerpt_s[0] > 0 ||
+                         levels_have_noise(evaluation->levels) ||
+                         levels_have_noise(conditions->training_levels);
     return !altered || !feature_spec_is_imported(spec) ||
            fail_usage(
                error,
@@ -221,7 +219,8 @@ Result *evaluate(const Design *design, const GArray *variants, const GArray *lev
     result->repeated = split->repeated;
     Evaluation evaluation = {
         .design = design, .variants = variants, .levels = levels, .store = store, .result = result};
-    if (!check_variants(&evaluation, error))
+    if (!design_check_noise(design, SIDE_TEST, levels, error) ||
+        !check_variants(&evaluation, error))
         return NULL;
     /* The first variant does most of the extraction, so it counts double. */
     for (size_t v = 0; v < variants->len; v++) {

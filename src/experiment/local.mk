@@ -1,5 +1,6 @@
 libengine_a_SOURCES += \
-	%D%/builtin.c %D%/builtin.h %D%/compare.c %D%/compare.h %D%/corpus.c %D%/corpus.h \
+	%D%/builtin.c %D%/builtin.h %D%/compare.c %D%/compare.h %D%/copies.c %D%/copies.h %D%/supply.c %D%/supply.h \
+	%D%/corpus.c %D%/corpus.h \
 	%D%/design.c %D%/design.h %D%/envelope.c %D%/envelope.h %D%/evaluation.c %D%/evaluation.h \
 	%D%/hearing.c %D%/hearing.h %D%/learning.c %D%/learning.h %D%/model.c %D%/model.h \
 	%D%/outline.c %D%/outline.h %D%/partition.c %D%/partition.h %D%/pauses.c %D%/pauses.h %D%/profile.c %D%/profile.h \
@@ -9,4 +10,4 @@ libengine_a_SOURCES += \
 	%D%/trial.h %D%/votes.c %D%/votes.h
 
 %D%/builtin.$(OBJEXT): $(top_srcdir)/models/builtin.model
-EXTRA_DIST += models/builtin.model
+EXTRA_DIST += models/builtin.model models/game-music.csv

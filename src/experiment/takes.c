@@ -14,6 +14,22 @@ GArray *takes_of_corpus(const Corpus *corpus)
     return takes;
 }
 
+GArray *take_cut(const Take *take, const double seconds[2], Random random)
+{
+    GArray *pieces = takes_new();
+    const double whole = take->item->seconds;
+    for (double at = 0; whole - at >= seconds[0];) {
+        Take piece = *take;
+        piece.clip.source.start_s += at;
+        at = fmin(at + random_in(&random, seconds[0], seconds[1]), whole);
+        piece.clip.source.end_s = take->clip.source.start_s + at;
+        g_array_append_val(pieces, piece);
+    }
+    if (pieces->len == 0)
+        g_array_append_val(pieces, *take);
+    return pieces;
+}
+
 Hash takes_hash(Hash hash, const GArray *takes)
 {
     for (size_t i = 0; i < takes->len; i++) {

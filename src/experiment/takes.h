@@ -34,6 +34,10 @@ static inline GArray *takes_new(void)
 /* Each item as it is, with its own label. */
 GArray *takes_of_corpus(const Corpus *corpus);
 
+/* Cuts the take's whole item into consecutive pieces, with lengths within `seconds`. A rest that is
+ * shorter is dropped, unless it is all there is. */
+GArray *take_cut(const Take *take, const double seconds[2], Random random);
+
 /* Chains the takes' audio, labels and groups onto `hash`. */
 Hash takes_hash(Hash hash, const GArray *takes);
 

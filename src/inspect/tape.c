@@ -65,11 +65,6 @@ void tape_unref(Tape *tape)
         g_atomic_rc_box_release_full(tape, tape_clear);
 }
 
-bool clip_is_plain(const Clip *clip)
-{
-    return !clip->under.path && !clip->augment && clip->noise == NOISE_NONE;
-}
-
 static ssize_t excerpt_read(Stream *stream, float *samples, size_t count, GError **error)
 {
     Excerpt *excerpt = (Excerpt *)stream;

@@ -31,6 +31,3 @@ Stream *tape_open(const Tape *tape, size_t first, size_t count, Progress *progre
 
 /* The same samples, as floats. */
 GArray *tape_read(const Tape *tape, size_t first, size_t count, Progress *progress, GError **error);
-
-/* Whether the clip is a recording as it is, with nothing added or changed. */
-bool clip_is_plain(const Clip *clip);

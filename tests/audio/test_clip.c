@@ -175,6 +175,8 @@ static void test_keys(void)
         {.source = a, .under = a},
         {.source = a, .under = b, .under_db = 1},
         {.source = a, .under = b, .seed = 1},
+        {.source = a, .sung = true},
+        {.source = a, .sung = true, .seed = 1},
         {.source = a, .augment = AUGMENT_EQ},
         {.source = a, .augment = AUGMENT_BAND},
         {.source = a, .augment = AUGMENT_BAND, .seed = 1},
@@ -252,7 +254,7 @@ static void test_reverb(void)
         g_assert_cmpfloat_with_epsilon(decibels(RATE * power_of(FLOATS(response), RATE)), 0, 2);
     }
     g_assert_true(shortest > 0.13 && shortest < 0.35);
-    g_assert_true(longest > 1.2 && longest < 2.3);
+    g_assert_true(longest > 2 && longest < 4.8);
 }
 
 static void test_level(void)
@@ -278,6 +280,41 @@ static void test_level(void)
     }
     g_assert_true(clipped > 0 && clipped < SEEDS);
     g_assert_true(drift_db > 2 && drift_db < 12);
+}
+
+/* How well `x` matches itself a period later, at best over the periods from `low_hz` to `high_hz`.
+ * Three periods on, the nearest whole lag is still close enough for the low harmonics. */
+static double periodicity(const float *x, size_t count, double low_hz, double high_hz)
+{
+    double best = -1;
+    for (size_t lag = (size_t)(3 * RATE / high_hz); lag <= (size_t)(3 * RATE / low_hz); lag++) {
+        double product = 0;
+        for (size_t i = 0; i < count; i++)
+            product += x[i] * x[i + lag];
+        best = fmax(best, product / (double)count / power_of(x, count));
+    }
+    return best;
+}
+
+static void test_hum(void)
+{
+    Clip clip = {.source = recording("a.wav", hiss(RATE, 1)), .augment = AUGMENT_HUM};
+    g_autoptr(GArray) plain = render((Clip){.source = clip.source});
+    double loudest = -INFINITY, faintest = INFINITY;
+    int mains = 0;
+    for (clip.seed = 0; clip.seed < SEEDS; clip.seed++) {
+        g_autoptr(GArray) hum = render(clip);
+        for (size_t i = 0; i < hum->len; i++)
+            FLOATS(hum)[i] -= FLOATS(plain)[i];
+        const double power = power_of(FLOATS(hum), RATE);
+        const double level_db = decibels(power / power_of(FLOATS(plain), RATE));
+        loudest = fmax(loudest, level_db);
+        faintest = fmin(faintest, level_db);
+        g_assert_cmpfloat(periodicity(FLOATS(hum), RATE / 4, 48, 62), >, 0.9);
+        mains += band_power(hum, 30, 140) > 1e-3 * power;
+    }
+    g_assert_true(loudest < -11.8 && loudest > -20 && faintest > -40.2 && faintest < -32);
+    g_assert_true(mains > SEEDS / 2 && mains < SEEDS);
 }
 
 static void test_speed(void)
@@ -309,6 +346,7 @@ int main(int argc, char **argv)
     g_test_add_func("/clip/band-and-equaliser", test_band_and_equaliser);
     g_test_add_func("/clip/reverb", test_reverb);
     g_test_add_func("/clip/level", test_level);
+    g_test_add_func("/clip/hum", test_hum);
     g_test_add_func("/clip/speed", test_speed);
     return test_run();
 }

@@ -83,7 +83,7 @@ static void test_nothing_crosses_the_split(void)
                                        .noise_corpus = seed % 3 ? noise : corpus,
                                        .training_levels = levels,
                                        .mix = "speech+music",
-                                       .augment = AUGMENT_MIX | AUGMENT_BAND,
+                                       .augment = AUGMENT_MIX | AUGMENT_BAND | AUGMENT_SING,
                                        .copies = 2};
         g_autoptr(Design) design = design_new(split, conditions, NULL);
         assert_sides_apart(design, levels, groups_by_path);
@@ -97,7 +97,7 @@ static void test_noise_that_is_also_data(void)
     g_autoptr(Corpus) corpus = random_corpus("data", &random, 40), noise = corpus_new("noise");
     for (size_t i = 0; i < corpus->items->len; i++) {
         const Item *item = corpus_item(corpus, i);
-        const char group[] = {(char)('a' + item->source.content.low % 3), 0};
+        const char group[] = {(char)('a' + item->source.content.low % 13), 0};
         corpus_add(noise, item->source, item->name, item->seconds, "noise", group, NULL);
     }
     corpus_finish(noise);
@@ -105,11 +105,83 @@ static void test_noise_that_is_also_data(void)
     g_array_append_vals(levels, (Level[]){{"clean", INFINITY}, {"0", 0}}, 2);
     g_autoptr(GHashTable) groups_by_path = g_hash_table_new(g_str_hash, g_str_equal);
     note_groups(groups_by_path, corpus);
-    g_autoptr(Split) split = split_folds(corpus, 5, 0, NULL);
+    g_autoptr(Split) split = split_folds(corpus, 3, 0, NULL);
     const Conditions conditions = {
         .noise = NOISE_RECORDED, .noise_corpus = noise, .training_levels = levels};
     g_autoptr(Design) design = design_new(split, conditions, NULL);
+    g_assert_true(design && design_check_noise(design, SIDE_TEST, levels, NULL));
     assert_sides_apart(design, levels, groups_by_path);
+}
+
+/* The noise recordings all lie in one fold of the data, so the others could not be tested. */
+static void test_noise_on_one_side(void)
+{
+    Random random = random_new(0, "corpus");
+    g_autoptr(Corpus) corpus = random_corpus("data", &random, 40), noise = corpus_new("noise");
+    g_autoptr(Split) split = split_folds(corpus, 5, 0, NULL);
+    for (size_t i = 0; i < corpus->items->len; i++) {
+        const Item *item = corpus_item(corpus, i);
+        if (fold_block(split_fold(split, 0), i) == 0)
+            corpus_add(noise, item->source, item->name, item->seconds, "noise", NULL, NULL);
+    }
+    corpus_finish(noise);
+    g_autoptr(GArray) levels = g_array_new(false, false, sizeof(Level));
+    g_array_append_vals(levels, &(Level){"clean", INFINITY}, 1);
+    g_autoptr(Design) design =
+        design_new(split, (Conditions){.noise = NOISE_RECORDED, .noise_corpus = noise}, NULL);
+    g_assert_true(design_check_noise(design, SIDE_TEST, levels, NULL));
+    g_array_append_vals(levels, &(Level){"0", 0}, 1);
+    g_autoptr(GError) error = NULL;
+    g_assert_false(design_check_noise(design, SIDE_TEST, levels, &error));
+    assert_contains(error->message, "none for testing");
+}
+
+static void test_songs(void)
+{
+    Random random = random_new(1, "corpus");
+    g_autoptr(Corpus) corpus = random_corpus("data", &random, 90);
+    g_autoptr(Split) split = split_folds(corpus, 5, 0, NULL);
+    g_autoptr(Design) design =
+        design_new(split, (Conditions){.augment = AUGMENT_SING, .copies = 2}, NULL);
+    g_autoptr(GArray) takes = design_training_takes(design, 0);
+    double spoken = 0, sung = 0, accompanied = 0;
+    for (size_t i = 0; i < takes->len; i++) {
+        const Take *take = take_at(takes, i);
+        const bool speech = g_str_equal(corpus->classes->pdata[take->item->label], "speech");
+        if (!take->clip.sung) {
+            g_assert_true(clip_is_plain(&take->clip));
+            spoken += speech ? take_seconds(take) : 0;
+            continue;
+        }
+        g_assert_true(speech);
+        g_assert_cmpstr(design->classes->pdata[take->label], ==, "music");
+        sung += take_seconds(take);
+        accompanied += take->clip.under.path ? take_seconds(take) : 0;
+    }
+    g_assert_cmpfloat_with_epsilon(sung / spoken, 2 * 0.3, 0.08);
+    g_assert_cmpfloat_with_epsilon(accompanied / sung, 0.65, 0.15);
+    g_autoptr(GArray) tested = design_clean_takes(design, 0, SIDE_TEST);
+    for (size_t i = 0; i < tested->len; i++)
+        g_assert_false(take_at(tested, i)->clip.sung);
+}
+
+static void test_nothing_to_sing(void)
+{
+    g_autoptr(Corpus) corpus = corpus_new("pets");
+    corpus_add(corpus, (Source){.path = "a", .content = hash_of("a")}, "a", 9, "dog", NULL, NULL);
+    corpus_add(corpus, (Source){.path = "b", .content = hash_of("b")}, "b", 9, "speech", NULL,
+               NULL);
+    corpus_finish(corpus);
+    g_autoptr(Split) split = split_none(corpus);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(design_new(split, (Conditions){.augment = AUGMENT_SING, .copies = 9}, &error));
+    assert_contains(error->message, "needs the classes speech and music");
+    g_autoptr(Design) design =
+        design_new(split, (Conditions){.augment = AUGMENT_EVERY, .copies = 9}, NULL);
+    g_autoptr(GArray) takes = design_training_takes(design, 0);
+    g_assert_cmpuint(takes->len, >, 18);
+    for (size_t i = 0; i < takes->len; i++)
+        g_assert_false(take_at(takes, i)->clip.sung);
 }
 
 static void test_folds_test_each_clip_once(void)
@@ -178,6 +250,9 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     g_test_add_func("/splits/nothing-crosses", test_nothing_crosses_the_split);
     g_test_add_func("/splits/noise-that-is-data", test_noise_that_is_also_data);
+    g_test_add_func("/splits/noise-on-one-side", test_noise_on_one_side);
+    g_test_add_func("/splits/songs", test_songs);
+    g_test_add_func("/splits/nothing-to-sing", test_nothing_to_sing);
     g_test_add_func("/splits/each-clip-once", test_folds_test_each_clip_once);
     g_test_add_func("/splits/balanced-samples", test_samples_are_balanced);
     g_test_add_func("/splits/scores", test_scores);

@@ -7,7 +7,8 @@
 enum { MOST_LEVELS = 64, MOST_COPIES = 100 };
 static const double WIDEST_DB = 120, SHORTEST_EXCERPT_S = 0.1, LONGEST_EXCERPT_S = 3600;
 
-#define AUGMENTATIONS "band,reverb,eq,level,speed,noise,mix,cut" /* in the order of their flags */
+#define AUGMENTATIONS \
+    "band,reverb,eq,level,speed,hum,noise,mix,cut,sing" /* in the order of their flags */
 
 const Option mixing_options[] = {
     {"noise", VALUE_DATASET, "KIND", NULL, "white (the default), pink, or a dataset of recordings",
@@ -26,8 +27,8 @@ const Option training_options[] = {
      "train one model on the clips at all these levels of noise", "clean,0,-5,-10,-15,-20", 0},
     {"detect", VALUE_TEXT, "CLASS", NULL, "make the task this class against the rest", NULL, 0},
     {"augment", VALUE_CHOICE, "KIND,…", NULL,
-     "also train on altered copies: all, or some of band, reverb, eq, level, speed, noise, mix "
-     "and cut",
+     "also train on altered copies: all, or some of band, reverb, eq, level, speed, hum, "
+     "noise, mix, cut and sing",
      AUGMENTATIONS ",all", 0},
     {"copies", VALUE_NUMBER, "N", "2", "altered copies of each clip", NULL, 0},
     {0},
