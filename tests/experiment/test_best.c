@@ -184,6 +184,17 @@ static void write_form(const Recording *recording, Form form, const char *path, 
     sf_close(file);
 }
 
+static void assert_called(const Model *model, Clip clip, const char *label, Task *task)
+{
+    g_autoptr(Stream) stream = clip_open(&clip, RATE, NULL, task->progress, NULL);
+    g_autoptr(Votes) votes = votes_of_stream(model, stream, FRAMING_CLIP, task, NULL);
+    const Verdict verdict = votes_verdict(votes, model);
+    g_test_message("confidence %.2f", verdict.confidence);
+    g_assert_cmpint(verdict.label, >=, 0);
+    g_assert_cmpstr(model->classes->pdata[verdict.label], ==, label);
+}
+
+/* In any form of file, and with hum. */
 static void test_same_label(const void *data)
 {
     const Recording *recording = data;
@@ -193,16 +204,13 @@ static void test_same_label(const void *data)
     }
     g_auto(TestTask) test = test_task(1);
     g_autoptr(Model) model = model_builtin(NULL);
+    Clip clip = {.source = {.path = "form.wav"}};
     for (size_t f = 0; f < G_N_ELEMENTS(FORMS); f++) {
-        const Source source = {.path = "form.wav"};
-        write_form(recording, FORMS[f], source.path, test.task.progress);
-        g_autoptr(Stream) stream = source_open(&source, RATE, test.task.progress, NULL);
-        g_autoptr(Votes) votes = votes_of_stream(model, stream, FRAMING_CLIP, &test.task, NULL);
-        const Verdict verdict = votes_verdict(votes, model);
-        g_test_message("form %zu: confidence %.2f", f, verdict.confidence);
-        g_assert_cmpint(verdict.label, >=, 0);
-        g_assert_cmpstr(model->classes->pdata[verdict.label], ==, recording->label);
+        write_form(recording, FORMS[f], clip.source.path, test.task.progress);
+        assert_called(model, clip, recording->label, &test.task);
     }
+    for (clip.augment = AUGMENT_HUM; clip.seed < 4; clip.seed++)
+        assert_called(model, clip, recording->label, &test.task);
 }
 
 /* Each copy covers its clip once, in pieces that are altered in different ways. */
@@ -253,18 +261,29 @@ static void run_session(const char *name, const char *arguments, const char *wan
 static void test_sessions(void)
 {
     static const char *const SOUNDS[][2] = {
-        {"audio/speech-music/m.wav", "music"},   {"audio/speech-music/s.wav", "speech"},
-        {"audio/varied/other/o.wav", "noise"},   {"audio/varied/other/p.wav", "noise"},
-        {"audio/esc10/r.wav", "noise"},          {"game/music/m.wav", "music"},
-        {"game/sound/a/cs/x-m-y.wav", "speech"}, {"phone/moh/m.wav", "music"},
+        {"audio/speech-music/m.wav", "music"},
+        {"audio/speech-music/s.wav", "speech"},
+        {"audio/varied/other/o.wav", "noise"},
+        {"audio/varied/other/p.wav", "noise"},
+        {"audio/esc10/r.wav", "noise"},
+        {"game/music/m.wav", "music"},
+        {"game/sound/a/cs/x-m-y.wav", "speech"},
+        {"phone/moh/m.wav", "music"},
         {"phone/sounds/en/a.wav", "speech"},
+        {"models/t.wav", "music"},
+        {"share/tuxpaint/stamps/animals/birds/b_desc_fr.ogg", "speech"},
+        {"share/tuxpaint/stamps/animals/birds/b.ogg", "noise"},
+        {"share/games/hedgewars/Data/Sounds/voices/Pirate/Revenge.ogg", "speech"},
+        {"share/games/lincity-ng/sounds/Mill1.wav", "noise"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(SOUNDS); i++)
         test_write_sound(SOUNDS[i][0], SOUNDS[i][1], 10 + i, 1.1);
     test_write("audio/speech-music/manifest.csv", "file,label\nm.wav,music\ns.wav,speech\n");
     test_write("audio/varied/manifest.csv", "file,label\nother/o.wav,other\nother/p.wav,other\n");
     test_write("audio/esc10/manifest.csv", "file,label\nr.wav,rain\n");
-    run_session("builtin", "fillets=game asterisk=phone game=unheard copies=1", "speech+music");
+    test_write("models/game-music.csv", "file,label\nt.wav,music\n");
+    run_session("builtin", "fillets=game asterisk=phone share=share game=unheard copies=1",
+                "speech+music");
     run_session("accuracy-left-out", "copies=1", "precision");
     test_write_corpus("pairs", 2, 0.6);
     run_session("accuracy", "corpus=pairs folds=2 levels=clean,0", "mfcc-stats");
