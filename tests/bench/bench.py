@@ -78,28 +78,27 @@ def last_number(text: str) -> float:
 
 
 def pursuit(bench: Bench) -> Iterator[Row]:
-    """All take turns, three times. Peers print their own seconds last. Without a yardstick, --exact
-    stands in for it."""
+    """The best of three runs in a row, for all alike. Peers print their own seconds last. Without a
+    yardstick, --exact stands in for it. A first run may have to wait for its memory, so it gets a row."""
     cells: dict[str, list[float]] = {}
+    variants = {"ours": "", "first": ", first run", "avx2": ", AVX2"}
     for name in ("speech", "music", "noise"):
         for srr in (5, 10, 20):
             path = bench.corpus / f"{name}.wav"
             words = ("decompose", path, "--srr", srr, "--threads", 1)
-            times: dict[str, float] = {}
-            for _ in range(3):
-                turn = {"ours": bench.run(*words).seconds, "avx2": bench.run(*words, isa="avx2").seconds}
-                for peer, program in (("yardstick", bench.yardstick), ("libltfat", bench.ltfat)):
-                    if program:
-                        turn[peer] = last_number(measure([program, path, srr], bench.folder).output)
-                times = {key: min(seconds, times.get(key, math.inf)) for key, seconds in turn.items()}
+            runs = [bench.run(*words).seconds for _ in range(3)]
+            times = {"ours": min(runs), "first": runs[0], "avx2": bench.run(*words, runs=3, isa="avx2").seconds}
+            for peer, program in (("yardstick", bench.yardstick), ("libltfat", bench.ltfat)):
+                if program:
+                    times[peer] = min(last_number(measure([program, path, srr], bench.folder).output) for _ in range(3))
             if not bench.yardstick:
                 times["--exact"] = bench.run(*words, "--exact").seconds
             for key, seconds in times.items():
                 cells.setdefault(key, []).append(seconds)
-                if key not in ("ours", "avx2"):
+                if key not in variants:
                     yield Row(f"pursuit {name} {srr} dB", times["ours"], key, seconds)
-    for ours, label in (("ours", ""), ("avx2", ", AVX2")):
-        for peer in sorted(cells.keys() - {"ours", "avx2"}):
+    for ours, label in variants.items():
+        for peer in sorted(cells.keys() - variants.keys()):
             worst = min(theirs / mine for mine, theirs in zip(cells[ours], cells[peer]))
             yield Row(f"pursuit, geometric mean{label}", geometric_mean(cells[ours]), peer,
                       geometric_mean(cells[peer]), f"worst cell {worst:.1f}x")
@@ -185,11 +184,12 @@ def dataset(bench: Bench) -> Iterator[Row]:
 
 
 def threads(bench: Bench) -> Iterator[Row]:
-    long = inputs.looped(bench.corpus, bench.folder, 1800)
+    long, longer = (inputs.looped(bench.corpus, bench.folder, seconds) for seconds in (1800, 10800))
     many = sorted(inputs.short_clips(bench.corpus, bench.folder, 2000).glob("*/*.wav"))
-    for name, paths in (("one long file", [long]), ("2000 clips", many)):
+    for name, paths in (("30 min", [long]), ("3 hours", [longer]), ("2000 clips", many)):
         for command in (("decompose", "--srr", 10), ("segment",)):
-            one, two = (bench.run(*command, *paths, "--threads", n, runs=3).seconds for n in (1, 2))
+            turns = [[bench.run(*command, *paths, "--threads", n).seconds for n in (1, 2)] for _ in range(3)]
+            one, two = map(min, zip(*turns))
             yield Row(f"{command[0]} on two threads, {name}", two, "one thread", one)
 
 
