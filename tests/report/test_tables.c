@@ -149,7 +149,9 @@ static void test_pivot(void)
     for (size_t row = 0; row < G_N_ELEMENTS(ROWS); row++)
         for (int column = 0; column < 5; column++)
             table_put_setting(table, ROWS[row][column]);
+    table_set_title(table, "Result 1");
     g_autoptr(Table) pivot = table_pivot(table, "features", "snr_db", "accuracy", SETTINGS, NULL);
+    g_assert_cmpstr(pivot->title, ==, "Result 1; accuracy");
     assert_written(pivot, FORMAT_CSV,
                    "features,classifier,clean,-5\nsar,lda,90,70\nsar,svm,95,\nmfcc,svm,,60\n");
     g_autoptr(Table) two =

@@ -102,7 +102,9 @@ static Table *spread_out(const Table *table, const GArray *down, const GArray *a
         return NULL;
     }
     Table *pivot = table_new("");
-    if (table->title)
+    if (table->title && values->len == 1) /* which no heading names */
+        table_set_title(pivot, "%s; %s", table->title, table_column(table, nth(values, 0)).name);
+    else if (table->title)
         table_set_title(pivot, "%s", table->title);
     for (guint i = 0; i < down->len; i++) {
         const Column column = table_column(table, nth(down, i));
