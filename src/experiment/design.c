@@ -94,8 +94,9 @@ bool levels_have_noise(const GArray *levels)
 bool design_check_noise(const Design *design, Side side, const GArray *levels, GError **error)
 {
     const Corpus *noise = design->conditions.noise_corpus;
-    for (size_t fold = 0; noise && levels_have_noise(levels) && fold < design->split->folds->len;
-         fold++) {
+    const bool needed = levels_have_noise(levels) ||
+                        (side == SIDE_TRAINING && design->conditions.augment & AUGMENT_NOISE);
+    for (size_t fold = 0; noise && needed && fold < design->split->folds->len; fold++) {
         g_auto(Supply) supply = supply_new(design, fold, side);
         if (!supply_has_noise(&supply))
             return fail_usage(error,

@@ -56,8 +56,9 @@ Random design_random(const Design *design, const char *purpose, const Clip *clip
 
 typedef enum { SIDE_TRAINING, SIDE_TEST } Side;
 
-/* A usage error if some fold has no noise recording on this side, and `levels` need one. design_new
- * checks the training levels; test levels must pass before their takes are made. */
+/* A usage error if some fold has no noise recording on this side, and `levels` or the augmentation
+ * need one. design_new checks the training side; test levels must pass before their takes are made.
+ */
 bool design_check_noise(const Design *design, Side side, const GArray *levels, GError **error);
 
 /* One side's clips and mixtures, as they are. */

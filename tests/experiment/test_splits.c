@@ -134,6 +134,10 @@ static void test_noise_on_one_side(void)
     g_autoptr(GError) error = NULL;
     g_assert_false(design_check_noise(design, SIDE_TEST, levels, &error));
     assert_contains(error->message, "none for testing");
+    g_clear_error(&error);
+    design->conditions.augment = AUGMENT_NOISE;
+    g_assert_null(design_new(split, design->conditions, &error));
+    assert_contains(error->message, "none for training");
 }
 
 static void test_songs(void)
