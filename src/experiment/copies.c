@@ -71,10 +71,8 @@ static Take make_song(const Supply *supply, const Take *speech, Random random)
     Take song = {
         {.source = speech->clip.source, .sung = true}, speech->item, design->labels[design->music]};
     const double seconds = random_in(&random, SONG_S[0], SONG_S[1]);
-    if (song.item->seconds > seconds) {
-        song.clip.source.start_s += (song.item->seconds - seconds) * random_uniform(&random);
-        song.clip.source.end_s = song.clip.source.start_s + seconds;
-    }
+    if (song.item->seconds > seconds)
+        song.clip.source = draw_span(song.item, seconds, &random);
     alter(supply, &song, design->conditions.augment & (AUGMENT_ALL | AUGMENT_NOISE),
           random_nth(&random, AUGMENT_SING));
     const GPtrArray *bands = supply_kin(supply, song.item, design->music);

@@ -126,17 +126,20 @@ const Item *draw_item(const GPtrArray *items, Random *random)
     return items->pdata[random_below(random, items->len)];
 }
 
+Source draw_span(const Item *item, double seconds, Random *random)
+{
+    Source source = item->source;
+    source.start_s += (item->seconds - seconds) * random_uniform(random);
+    source.end_s = source.start_s + seconds;
+    return source;
+}
+
 /* Augmentation draws so many second recordings that decoding each in full would cost far more than
  * the features. */
 Source draw_stretch(const Item *item, const Take *take, Random *random)
 {
-    Source source = item->source;
     const double seconds = fmax(take_seconds(take), SHORTEST_STRETCH_S);
-    if (item->seconds > 2 * seconds) {
-        source.start_s += (item->seconds - seconds) * random_uniform(random);
-        source.end_s = source.start_s + seconds;
-    }
-    return source;
+    return item->seconds > 2 * seconds ? draw_span(item, seconds, random) : item->source;
 }
 
 bool supply_mixture(const Supply *supply, Take *take, Random random)

@@ -34,5 +34,8 @@ bool supply_mixture(const Supply *supply, Take *take, Random random);
 
 const Item *draw_item(const GPtrArray *items, Random *random);
 
+/* `seconds` of an item that is longer, from a random start. */
+Source draw_span(const Item *item, double seconds, Random *random);
+
 /* A stretch of the item that is about as long as the take. */
 Source draw_stretch(const Item *item, const Take *take, Random *random);
