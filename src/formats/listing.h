@@ -44,3 +44,4 @@ bool listing_find_audio(const char *folder, GPtrArray *paths, size_t *passed_ove
                         Progress *progress, GError **error);
 void listing_note_passed_over(const char *folder, size_t count, Progress *progress);
 bool listing_is_audio_name(const char *name);
+bool listing_is_manifest_name(const char *name);

@@ -1,5 +1,6 @@
 #include "src/formats/scan.h"
 
+#include "src/base/path.h"
 #include "src/formats/listing.h"
 
 #include <dirent.h>
@@ -15,6 +16,11 @@ typedef struct {
     GHashTable *seen; /* real paths */
     char *root;       /* real path */
 } Scan;
+
+bool listing_is_manifest_name(const char *name)
+{
+    return path_has_extension(name, ".csv") || path_has_extension(name, ".tsv");
+}
 
 bool listing_is_audio_name(const char *name)
 {

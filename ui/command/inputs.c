@@ -3,7 +3,6 @@
 #include "db/datasets.h"
 #include "db/files.h"
 #include "src/audio/duration.h"
-#include "src/base/path.h"
 #include "src/formats/listing.h"
 #include "ui/command/demo.h"
 #include "ui/command/shards.h"
@@ -12,8 +11,7 @@
 
 static bool is_manifest(const char *path)
 {
-    return (path_has_extension(path, ".csv") || path_has_extension(path, ".tsv")) &&
-           g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return listing_is_manifest_name(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR);
 }
 
 bool invocation_names_dataset(const Invocation *invocation, const char *word)

@@ -1,7 +1,6 @@
 /* A file browser with a preview, for choosing a dataset or a recording. */
 #include "ui/tui/bench_private.h"
 
-#include "src/base/path.h"
 #include "src/formats/listing.h"
 #include "ui/tui/draw.h"
 #include "ui/tui/preview.h"
@@ -92,8 +91,7 @@ static EntryKind kind_of(const char *path, bool datasets)
         return ENTRY_FOLDER;
     if (listing_is_audio_name(path))
         return ENTRY_AUDIO;
-    const bool table = path_has_extension(path, ".csv") || path_has_extension(path, ".tsv");
-    return datasets && table ? ENTRY_MANIFEST : ENTRY_OTHER;
+    return datasets && listing_is_manifest_name(path) ? ENTRY_MANIFEST : ENTRY_OTHER;
 }
 
 /* Each name follows a digit for its kind, so that folders sort first. */
