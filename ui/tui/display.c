@@ -46,9 +46,9 @@ static void restore_process(Display *display)
     close(display->errors);
 }
 
-static void send_raw(const char *bytes)
+static void send_raw(int terminal, const char *bytes)
 {
-    G_GNUC_UNUSED const ssize_t sent = write(STDOUT_FILENO, bytes, strlen(bytes));
+    G_GNUC_UNUSED const ssize_t sent = write(terminal, bytes, strlen(bytes));
 }
 
 /* Gives the terminal back without curses, for a process that is about to die. Standard output is
@@ -59,8 +59,7 @@ static void abandon(void)
     const int terminal = dup(STDOUT_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     tcsetattr(STDIN_FILENO, TCSANOW, &display->modes);
-    G_GNUC_UNUSED const ssize_t sent =
-        write(terminal, display->farewell, strlen(display->farewell));
+    send_raw(terminal, display->farewell);
     restore_process(display);
 }
 
@@ -208,7 +207,7 @@ void display_show(Display *display, Cells *cells, int cursor_x, int cursor_y)
 {
     const Cells *shown = display->shown;
     if (display->lockstep)
-        send_raw("\033]2;busy\a");
+        send_raw(STDOUT_FILENO, "\033]2;busy\a");
     for (int y = 0, at = 0; y < cells->height; y++)
         for (int x = 0; x < cells->width; x++, at++)
             if (cells->cells[at].characters[0] &&
@@ -255,7 +254,7 @@ bool display_wait(Display *display, int timeout_ms)
         else if (display->keys_left || poll(sources, 1, 0))
             timeout_ms = 0;
         else
-            send_raw("\033]2;at rest\a");
+            send_raw(STDOUT_FILENO, "\033]2;at rest\a");
     }
     poll(sources, G_N_ELEMENTS(sources), timeout_ms);
     eventfd_t wakes;
