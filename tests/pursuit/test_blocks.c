@@ -211,7 +211,7 @@ static bool note_memory(void *data, G_GNUC_UNUSED const float *signal,
 }
 
 /* Keeping even the samples of each block would take 4 MB a block. */
-static void test_memory(void)
+static void check_memory(void)
 {
     enum { BLOCKS = 10, SETTLED = 2 };
     g_auto(TestTask) test = test_task(1);
@@ -221,13 +221,24 @@ static void test_memory(void)
     DepthTotals totals;
     g_assert_true(decomposer_run(decomposer, &tones.stream, &DEPTHS[1], 1, &totals,
                                  &(BlockSink){NULL, note_memory, resident}, &test.task, NULL));
-    if (resident->len == 0) {
-        g_test_skip("this system has no /proc");
-        return;
-    }
+    g_assert_cmpuint(resident->len, >=, BLOCKS);
     const double growth =
         g_array_index(resident, double, BLOCKS - 1) - g_array_index(resident, double, SETTLED);
     g_assert_cmpfloat(growth, <, 3 * (BLOCKS - 1 - SETTLED));
+}
+
+/* AddressSanitizer keeps freed memory resident, so the check gets a process where it keeps none. */
+static void test_memory(void)
+{
+    if (!g_file_test("/proc/self/statm", G_FILE_TEST_EXISTS)) {
+        g_test_skip("this system has no /proc");
+    } else if (g_test_subprocess()) {
+        check_memory();
+    } else {
+        g_setenv("ASAN_OPTIONS", "quarantine_size_mb=0", true);
+        g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+        g_test_trap_assert_passed();
+    }
 }
 
 int main(int argc, char **argv)
