@@ -51,10 +51,12 @@ static void run_with_isa(const void *data)
 
 void test_add_per_isa(const char *path, GTestFunc test)
 {
+    static GSList *kept; /* to the end: GLib frees no data of the tests that a run passes over */
     for (Isa isa = ISA_BASELINE; isa <= cpu_isa(); isa++) {
         g_autofree char *name = g_strconcat(path, "/", cpu_isa_name(isa), NULL);
         const IsaTest data = {test, isa};
-        g_test_add_data_func_full(name, g_memdup2(&data, sizeof data), run_with_isa, g_free);
+        kept = g_slist_prepend(kept, g_memdup2(&data, sizeof data));
+        g_test_add_data_func(name, kept->data, run_with_isa);
     }
 }
 
